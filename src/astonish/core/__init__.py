@@ -1,0 +1,1 @@
+"""Errors, limits, git, the cache, parallel jobs, findings and tables."""

@@ -1,0 +1,119 @@
+"""The one module that runs git."""
+
+import os
+import subprocess
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from astonish.core.errors import AstonishError
+
+_FIXED_ENVIRONMENT = {
+    "ASTONISH_EMPTY": "",  # unlike -c, --config-env takes a name with "=" in it
+    "GIT_ALLOW_PROTOCOL": "none",  # with the next one: a partial clone never fetches
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_GRAFT_FILE": "",
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    "GIT_OPTIONAL_LOCKS": "0",  # `status` must not refresh the index
+    "GIT_TERMINAL_PROMPT": "0",
+    "LC_ALL": "C",
+}
+
+
+class GitError(AstonishError):
+    """Git failed. `output` is what it had printed by then."""
+
+    def __init__(self, message: str, output: bytes = b"") -> None:
+        super().__init__(message)
+        self.output = output
+
+
+@dataclass(frozen=True)
+class Git:
+    """Runs git in a folder, as bytes, with none of the caller's GIT_* variables."""
+
+    folder: Path
+    environment: Mapping[str, str]
+    cleared: tuple[str, ...] = ("core.fsmonitor",)  # settings that name programs
+
+    def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        inherited = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith("GIT_") or name == "GIT_EXEC_PATH"
+        }
+        try:
+            done = subprocess.run(
+                [
+                    "git",
+                    "-C",
+                    str(self.folder),
+                    *(f"--config-env={name}=ASTONISH_EMPTY" for name in self.cleared),
+                    *arguments,
+                ],
+                input=stdin,
+                capture_output=True,
+                env={**inherited, **_FIXED_ENVIRONMENT, **self.environment},
+                check=False,
+            )
+        except FileNotFoundError as error:
+            raise AstonishError("git was not found; install git 2.32 or newer and put it on PATH") from error
+        if done.returncode:
+            message = done.stderr.decode(errors="replace").strip()
+            raise GitError(message or f"git {arguments[0]} failed with status {done.returncode}", done.stdout)
+        return done.stdout
+
+    def line(self, *arguments: str, stdin: bytes = b"") -> str:
+        return os.fsdecode(self.run(*arguments, stdin=stdin).removesuffix(b"\n"))
+
+    def with_environment(self, **variables: str) -> "Git":
+        return replace(self, environment={**self.environment, **variables})
+
+    def without(self, settings: Iterable[str]) -> "Git":
+        return replace(self, cleared=(*self.cleared, *settings))
+
+    def describe(self, names: Iterable[str]) -> dict[str, tuple[str, int]]:
+        """The full hash and size of each named object that exists."""
+        names = list(names)
+        if not names:
+            return {}
+        answers = self.run("cat-file", "--batch-check", "--buffer", stdin=as_lines(names)).splitlines()
+        return {
+            name: (fields[0].decode(), int(fields[2]))
+            for name, fields in zip(names, map(bytes.split, answers), strict=True)
+            if fields[-1].isdigit()
+        }
+
+    def read(self, names: Iterable[str]) -> dict[str, bytes]:
+        """The content of each named object that exists."""
+        names = list(names)
+        if not names:
+            return {}
+        output = self.run("cat-file", "--batch", "--buffer", stdin=as_lines(names))
+        contents, position = {}, 0
+        for name in names:
+            start = output.index(b"\n", position) + 1
+            size = output[position:start].split()[-1]
+            position = start
+            if size.isdigit():
+                contents[name] = output[start : start + int(size)]
+                position += int(size) + 1
+        return contents
+
+
+def as_lines(items: Iterable[str]) -> bytes:
+    return "".join(f"{item}\n" for item in items).encode()
+
+
+def quote(path: bytes) -> str:
+    """A path in git's C-style quotes, for the places where git takes no NUL-separated list."""
+    return '"' + "".join(f"\\{byte:03o}" for byte in path) + '"'
+
+
+def decode_path(path: bytes) -> str:
+    """Paths are UTF-8 in practice; other bytes survive as surrogates."""
+    return path.decode(errors="surrogateescape")
+
+
+def encode_path(path: str) -> bytes:
+    return path.encode(errors="surrogateescape")

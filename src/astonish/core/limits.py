@@ -1,0 +1,18 @@
+"""Named limits. docs/inputs.md states each one."""
+
+MAX_SOURCE_BYTES = 2 * 1024 * 1024
+
+# A file is minified when most of its bytes are in lines longer than this.
+MINIFIED_LINE_BYTES = 1000
+
+# Past either of these a commit is an import or a sweep, and teaches nothing about ordinary changes.
+BULK_FILES = 100
+BULK_LINES = 10_000
+
+# Aligning two sequences takes the product of their lengths in bits of memory.
+MAX_ALIGNMENT_CELLS = 400_000_000
+
+MAX_LABEL_FILE_BYTES = 512 * 1024 * 1024
+
+# Each worker holds its own parsers and compiled code; more of them must be asked for.
+MAX_DEFAULT_JOBS = 4

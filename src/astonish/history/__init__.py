@@ -1,0 +1,1 @@
+"""From git to changes, line origins, fixes and the commits that induced them."""

@@ -1,0 +1,223 @@
+"""A repository's history, mined once and kept in the cache."""
+
+import hashlib
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache, lru_cache, partial
+from importlib.metadata import version as installed_version
+from pathlib import Path
+
+from astonish.core.cache import Cache, locked, open_cache
+from astonish.core.errors import AstonishError
+from astonish.core.git import GitError, as_lines
+from astonish.core.jobs import run_all
+from astonish.core.limits import BULK_FILES, BULK_LINES
+from astonish.core.progress import Progress, silent
+from astonish.history import commits, versions
+from astonish.history.analysis import Request, analyse, batches
+from astonish.history.commits import Commit, CommitGraph, CommitText
+from astonish.history.diffs import FileDiff, file_diffs, file_diffs_without_content
+from astonish.history.edits import CodeDelta, Edit
+from astonish.history.fixes import fix_evidence
+from astonish.history.repository import Objects, Repository
+from astonish.history.versions import Version, Versions
+from astonish.syntax.languages import LANGUAGES
+
+_SCHEMA = f"""
+{commits.SCHEMA};
+{versions.SCHEMA};
+CREATE TABLE IF NOT EXISTS edits (edit BLOB, delta BLOB, id INTEGER PRIMARY KEY);
+CREATE TABLE IF NOT EXISTS analysed (id INTEGER PRIMARY KEY);
+CREATE TABLE IF NOT EXISTS missing (name TEXT PRIMARY KEY);
+CREATE TABLE IF NOT EXISTS results (kind TEXT, id INTEGER, value BLOB, PRIMARY KEY (kind, id))
+"""
+_COMMITS_PER_SAVE = 2000
+_OBJECT_NAME = re.compile(r"\b[0-9a-f]{40}(?:[0-9a-f]{24})?\b")
+
+
+class History:
+    """Commits, file versions and edits. Get one from `open_history`."""
+
+    def __init__(
+        self, repository: Repository, objects: Objects, store: Cache, jobs: int | None, progress: Progress
+    ) -> None:
+        self.repository, self.objects, self.cache = repository, objects, store
+        self.jobs, self.progress = jobs, progress
+        self._db = store.db
+        self._db.executescript(_SCHEMA)
+        self.graph = CommitGraph(self._db)
+        self.versions = Versions(self._db, self.graph)
+        self.edit = lru_cache(maxsize=30_000)(self._load_edit)
+        self._cut = repository.shallow
+
+    def read(self, tips: Sequence[str]) -> list[Commit]:
+        """Learn which files the tips and their ancestors changed. `analyse` then looks inside the files."""
+        unknown = [tip for tip in tips if tip not in self.graph.by_hash]
+        listed = [names for names in self._list_commits(unknown) if names[0] not in self.graph.by_hash]
+        done = 0
+        while done < len(listed):
+            self.progress("Reading commits", done, len(listed))
+            done += self._read_some(listed[done : done + _COMMITS_PER_SAVE])
+            self.cache.save()
+        return [self.graph.by_hash[tip] for tip in tips]
+
+    def analyse(self, only: Collection[int] | None = None) -> None:
+        """Compare the file versions that have been read: all of them, or the given edits."""
+        pending = self._db.execute(
+            "SELECT id, old_blob, old_language, new_blob, new_language FROM pairs "
+            "WHERE id NOT IN analysed ORDER BY lineage, id"
+        )
+        requests = [Request(*row) for row in pending if only is None or row[0] in only]
+        blobs = {blob for request in requests for blob in (request.old_blob, request.new_blob) if blob}
+        sizes = {blob: size for blob, (_, size) in self.objects.reader.describe(blobs).items()}
+        self._note_missing(blobs - sizes.keys())
+        done = 0
+        if requests:
+            self.progress("Parsing changes", done, len(requests))
+        for results in run_all(analyse, list(batches(self.objects, requests, sizes)), self.jobs):
+            self._db.executemany("INSERT INTO edits VALUES (?, ?, ?)", results)
+            self._db.executemany("INSERT INTO analysed VALUES (?)", [result[2:] for result in results])
+            self.cache.save()
+            done += len(results)
+            self.progress("Parsing changes", done, len(requests))
+
+    def changes(self, commit: Commit) -> list[tuple[Version, Edit]]:
+        """The source files whose content differs from the first parent's, in path order."""
+        found = [v for v in self.versions.of_commit(commit) if v.steps and v.steps[0].edit]
+        return [(version, self.edit(version.steps[0].edit)) for version in found]
+
+    def delta(self, version: Version) -> CodeDelta:
+        (packed,) = self._db.execute("SELECT delta FROM edits WHERE id = ?", version.steps[0][1:]).fetchone()
+        return CodeDelta.from_bytes(packed)
+
+    def is_bulk(self, commit: Commit) -> bool:
+        edits = [edit for _, edit in self.changes(commit) if edit.changes_code]
+        return len(edits) > BULK_FILES or sum(len(edit.written) for edit in edits) > BULK_LINES
+
+    def recall(self, kind: str, number: int) -> bytes | None:
+        """A result that a later stage kept for a commit or a version."""
+        row = self._db.execute(
+            "SELECT value FROM results WHERE kind = ? AND id = ?", (kind, number)
+        ).fetchone()
+        return row[0] if row else None
+
+    def keep(self, kind: str, number: int, value: bytes) -> None:
+        self._db.execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", (kind, number, value))
+
+    def kept(self, kind: str) -> set[int]:
+        return {number for (number,) in self._db.execute("SELECT id FROM results WHERE kind = ?", (kind,))}
+
+    def warnings(self) -> list[str]:
+        found = self.repository.warnings()
+        count, example = self._db.execute("SELECT count(*), min(name) FROM missing").fetchone()
+        if count and not self.repository.is_partial:
+            found.append(
+                f"{count} git object(s) are missing, such as {example}; the changes that need them are left "
+                "out. `git fsck` lists them."
+            )
+        return found
+
+    def _load_edit(self, number: int) -> Edit:
+        return Edit.from_bytes(
+            self._db.execute("SELECT edit FROM edits WHERE id = ?", (number,)).fetchone()[0]
+        )
+
+    def _list_commits(self, tips: Sequence[str]) -> list[list[str]]:
+        """Each ancestor followed by its parents, oldest first. History ends where a commit is missing."""
+        while tips:
+            try:
+                listing = self.objects.reader.run(
+                    "rev-list", "--parents", "--topo-order", "--reverse", "--stdin", stdin=as_lines(tips)
+                )
+                return [line.split() for line in listing.decode().splitlines()]
+            except GitError as error:
+                child = re.search(r"parents of commit (\w+)", str(error))
+                if not child or child[1] in self._cut:
+                    raise
+                self._note_missing(self._absent(str(error)))
+                self._cut |= {child[1]}
+                self.objects.cut_history_at(self._cut)
+        return []
+
+    def _read_some(self, listed: list[list[str]]) -> int:
+        diffs, complaint = file_diffs(self.objects, [names[:2] for names in listed])
+        lost_parents = False
+        if complaint is not None:
+            if not (absent := self._absent(complaint)):
+                raise AstonishError(f"git cannot read this repository: {complaint}")
+            self._note_missing(absent)
+            last, lost_parents = self._diff_damaged(*listed[len(diffs)][:2])
+            diffs.append(last)
+        listed = listed[: len(diffs)]
+        texts = self.objects.reader.read(names[0] for names in listed)
+        for (name, *parent_names), changed in zip(listed, diffs, strict=True):
+            text = CommitText.parse(texts[name])
+            cut = lost_parents and name == listed[-1][0]
+            parents = () if cut else tuple(self.graph.by_hash[parent] for parent in parent_names)
+            commit = Commit(
+                len(self.graph.by_id),
+                name,
+                parents,
+                text.time,
+                text.author,
+                text.message.strip().partition("\n")[0][:500].strip(),
+                fix_evidence(text.message) if len(parents) == 1 else None,
+                len(changed),
+                cut or (text.has_parents and not parents),
+            )
+            self.graph.add(commit)
+            self.versions.add(commit, changed, cache(partial(self._renames, commit)))
+        return len(listed)
+
+    def _diff_damaged(self, commit: str, parent: str | None = None) -> tuple[list[FileDiff], bool]:
+        """The best diff that the objects at hand allow, and whether it had to do without the parent."""
+        for base in dict.fromkeys([parent, None]):
+            try:
+                return file_diffs_without_content(self.objects, base, commit), base != parent
+            except GitError as error:
+                self._note_missing(self._absent(str(error)))
+        return [], True
+
+    def _renames(self, commit: Commit, parent: Commit) -> dict[str, str]:
+        diffs, _ = file_diffs(self.objects, [(commit.hash, parent.hash)])
+        return {new.path: old.path for found in diffs for old, new in found if old and new}
+
+    def _absent(self, complaint: str) -> set[str]:
+        named = set(_OBJECT_NAME.findall(complaint))
+        return named - self.objects.reader.describe(named).keys()
+
+    def _note_missing(self, names: Iterable[str]) -> None:
+        self._db.executemany("INSERT OR IGNORE INTO missing VALUES (?)", [(name,) for name in names])
+
+
+@contextmanager
+def open_history(
+    repository: Repository, jobs: int | None = None, progress: Progress = silent
+) -> Iterator[History]:
+    """Lock the repository's cache and open it. One built before the clone gained history is dropped."""
+    if jobs is not None and jobs < 1:
+        raise AstonishError(f"jobs must be at least 1, not {jobs}")
+    with locked(repository.cache_folder, progress) as scratch:
+        objects = repository.borrow_objects(scratch)
+
+        def still_missing(store: Cache) -> bool:
+            return not objects.reader.describe(name for (name,) in store.db.execute("SELECT * FROM missing"))
+
+        key = " ".join([_build(), *sorted(repository.shallow)])
+        with open_cache(repository.cache_folder, key, still_missing) as store:
+            yield History(repository, objects, store, jobs, progress)
+
+
+@cache
+def _build() -> str:
+    """Names this exact code and these grammars, so that no upgrade can meet a stale cache."""
+    digest = hashlib.sha256()
+    package = Path(__file__).parent.parent
+    for part in ("core", "syntax", "models", "history", "risk"):
+        for file in sorted([*(package / part).glob("*.py"), *(package / part).glob("*.json")]):
+            digest.update(file.read_bytes())
+    grammars = {language.grammar.partition(":")[0] for language in LANGUAGES.values()}
+    for name in sorted({"tree_sitter", "pygments", "rapidfuzz", *grammars}):
+        digest.update(installed_version(name).encode())
+    return digest.hexdigest()

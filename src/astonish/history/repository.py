@@ -1,0 +1,130 @@
+"""The user's repository: finding it, naming its commits, and reading it free of its configuration."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from astonish.core.errors import AstonishError
+from astonish.core.git import Git, GitError, quote
+
+StrPath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Objects:
+    """A bare repository of our own that borrows the user's objects.
+
+    It has no configuration, attributes, remotes or hooks, so nothing the user has set can change a result or
+    run a program. The writer cannot see the user's objects, for git would touch the ones it found there.
+    """
+
+    reader: Git
+    writer: Git
+    folder: Path
+
+    def cut_history_at(self, commits: frozenset[str]) -> None:
+        if commits:
+            (self.folder / "shallow").write_bytes(b"".join(f"{commit}\n".encode() for commit in commits))
+
+
+@dataclass(frozen=True)
+class Repository:
+    git: Git
+    common_folder: Path
+    work_tree: Path | None
+    object_format: str
+    shallow: frozenset[str]  # the commits whose parents were not fetched
+    is_partial: bool
+
+    @classmethod
+    def find(cls, path: StrPath = ".") -> "Repository":
+        folder = Path(path).absolute()
+        if not folder.is_dir():
+            raise AstonishError(f"{os.fspath(path)} is not a folder")
+        # These say which folders the user trusts and which files they ignore.
+        settings = {name: value for name, value in os.environ.items() if name.startswith("GIT_CONFIG_")}
+        git = Git(folder, settings)
+        try:
+            facts = git.line(
+                "rev-parse", "--is-inside-work-tree", "--show-object-format", "--path-format=absolute",
+                "--git-common-dir",
+            )  # fmt: skip
+        except GitError as error:
+            if "not a git repository" in str(error):
+                raise AstonishError(f"{folder} is not in a git repository; name one with -C PATH") from error
+            raise
+        in_work_tree, object_format, common = facts.split("\n", 2)
+        if common.startswith("--path-format"):
+            raise AstonishError("this git is too old; install git 2.32 or newer")
+        common_folder = Path(common)
+        work_tree = Path(git.line("rev-parse", "--show-toplevel")) if in_work_tree == "true" else None
+        # During `git commit -a`, hooks are told of a temporary index.
+        index = Path(os.environ.get("GIT_INDEX_FILE", "")).resolve()
+        if common_folder.resolve() in index.parents and index.is_file():
+            settings["GIT_INDEX_FILE"] = str(index)
+        shallow = common_folder / "shallow"
+        return cls(
+            Git(work_tree or folder, settings),
+            common_folder,
+            work_tree,
+            object_format,
+            frozenset(shallow.read_text().split() if shallow.exists() else ()),
+            any((common_folder / "objects" / "pack").glob("*.promisor")),
+        )
+
+    @property
+    def cache_folder(self) -> Path:
+        if chosen := os.environ.get("ASTONISH_CACHE"):
+            name = hashlib.sha256(os.fsencode(self.common_folder.resolve())).hexdigest()[:16]
+            return Path(chosen).absolute() / name
+        return self.common_folder / "astonish"
+
+    def head(self) -> str | None:
+        """None before the first commit."""
+        return self.try_resolve("HEAD")
+
+    def try_resolve(self, revision: str) -> str | None:
+        try:
+            name = self.git.line("rev-parse", "--verify", "--end-of-options", revision)
+            if name.isalnum():
+                return self.git.line("rev-parse", "--verify", f"{name}^{{commit}}")
+        except (GitError, ValueError):
+            pass
+        return None
+
+    def resolve(self, revision: str) -> str:
+        if commit := self.try_resolve(revision):
+            return commit
+        hint = "; this clone is shallow, so try `git fetch --unshallow`" if self.shallow else ""
+        raise AstonishError(f"{revision!r} does not name exactly one commit in this repository{hint}")
+
+    def borrow_objects(self, scratch: Path) -> Objects:
+        folder = scratch / "objects.git"
+        isolated = {
+            "GIT_DIR": str(folder),
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "GIT_CONFIG_GLOBAL": os.devnull,
+            "GIT_ATTR_NOSYSTEM": "1",
+            "XDG_CONFIG_HOME": str(scratch),
+        }
+        writer = Git(scratch, isolated)
+        writer.run("init", "--quiet", "--bare", "--template=", f"--object-format={self.object_format}")
+        theirs = quote(os.fsencode(self.common_folder / "objects"))
+        objects = Objects(writer.with_environment(GIT_ALTERNATE_OBJECT_DIRECTORIES=theirs), writer, folder)
+        objects.cut_history_at(self.shallow)
+        return objects
+
+    def warnings(self) -> list[str]:
+        found = []
+        if self.shallow:
+            found.append(
+                "This is a shallow clone, so older history is unknown. `git fetch --unshallow` brings it "
+                "(in GitHub Actions, check out with `fetch-depth: 0`)."
+            )
+        if self.is_partial:
+            found.append(
+                "This is a partial clone, and Astonish never fetches what it lacks. "
+                "A clone made without --filter has the whole history."
+            )
+        return found

@@ -1,0 +1,1 @@
+"""Features, classifiers, ranking and evaluation."""

@@ -1,0 +1,1 @@
+"""From bytes to flat trees, tokens and functions."""

@@ -1,0 +1,253 @@
+"""Code as lines of hashed tokens and tree contexts: what the count models read.
+
+Nothing about a line depends on its neighbours, only on its text and its ancestors in the tree. So a change
+to a file is exactly some lines to forget and some to learn. For the same reason a string that spans several
+lines gives one token on each.
+"""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from astonish.core.arrays import Array, compiled
+from astonish.syntax.languages import Role, roles
+from astonish.syntax.source import Source
+from astonish.syntax.tree import SyntaxTree
+
+
+class Category(IntEnum):
+    """The first three are syntax tokens, and the rest content tokens."""
+
+    SEPARATOR = 0
+    OPERATOR = 1
+    KEYWORD = 2
+    NAME = 3
+    NUMBER = 4
+    STRING = 5
+
+
+LINE = np.dtype(
+    [
+        ("signature", "u8"),  # of its tokens and their contexts
+        ("text", "u8"),  # of its tokens alone
+        ("row", "i4"),
+        ("tokens", "i4"),
+        ("nodes", "i4"),
+        ("level", "u2"),  # depth of its first token in the tree
+        ("nesting", "u1"),  # branches around its first token, within the function
+        ("branches", "u1"),
+        ("calls", "u1"),
+        ("words", "u1"),  # tokens that are not separators
+        ("is_import", "?"),
+        ("has_error", "?"),
+    ]
+)
+TOKEN = np.dtype(
+    [
+        ("symbol", "u4"),
+        ("spelling", "u4"),  # the cost of its bytes, in sixteenths of a bit
+        ("column", "u2"),
+        ("width", "u2"),
+        ("category", "u1"),
+        ("optional", "?"),  # a trailing comma, which formatters add and remove
+    ]
+)
+# A node's kind, then those of its elder sibling on the same line, its parent and its grandparent.
+NODE = np.dtype([("kind", "u2"), ("sibling", "u2"), ("parent", "u2"), ("grandparent", "u2")])
+
+
+def _spelling_costs() -> Array:
+    """A fixed distribution over bytes and, last, the end of the token."""
+    share = np.full(257, 0.01 / 161)
+    share[32:127] = 0.14 / 33
+    share[48:58], share[65:91], share[97:123], share[256] = 0.05 / 10, 0.10 / 26, 0.60 / 26, 0.10
+    return np.ceil(-16 * np.log2(share)).astype(np.uint32)
+
+
+def _leading_categories() -> Array:
+    table = np.full(256, Category.NAME, np.uint8)
+    table[list(b"!%&*+-/<=>?^|~\\#")] = Category.OPERATOR
+    table[list(b"()[]{},;.:")] = Category.SEPARATOR
+    table[list(b"0123456789")] = Category.NUMBER
+    return table
+
+
+SPELLING_COSTS = _spelling_costs()
+_CATEGORY_BY_BYTE = _leading_categories()
+_SEPARATOR, _OPERATOR, _KEYWORD, _NAME, _NUMBER, _STRING = map(int, Category)
+_IS_FUNCTION, _IS_STRING, _IS_BRANCH = int(Role.FUNCTION), int(Role.STRING), int(Role.BRANCH)
+_IS_CALL, _IS_IMPORT, _IS_KEYWORD, _IS_ERROR = (
+    int(Role.CALL),
+    int(Role.IMPORT),
+    int(Role.KEYWORD),
+    int(Role.ERROR),
+)
+_DOLLAR, _AT, _COMMA, _QUOTE, _APOSTROPHE, _NEWLINE, _SPACE, *_CLOSERS = b"$@,\"'\n )]}"
+_CLOSES = np.isin(np.arange(256), _CLOSERS)
+_PRIME, _BASIS = np.uint64(0x100000001B3), np.uint64(0xCBF29CE484222325)
+
+
+@dataclass(frozen=True)
+class Code:
+    """Lines that hold code, in order, and the tokens and nodes of those lines end to end."""
+
+    lines: Array
+    tokens: Array
+    nodes: Array
+
+    def select(self, chosen: Array) -> "Code":
+        """The lines where `chosen` is true."""
+        if chosen.all():
+            return self
+        return Code(
+            self.lines.compress(chosen),
+            self.tokens.compress(chosen.repeat(self.lines["tokens"])),
+            self.nodes.compress(chosen.repeat(self.lines["nodes"])),
+        )
+
+
+NO_CODE = Code(np.empty(0, LINE), np.empty(0, TOKEN), np.empty(0, NODE))
+
+
+def code_of_tree(tree: SyntaxTree, wanted: Array) -> Code:
+    """The code on the rows where `wanted` is true."""
+    role = roles(tree.language)[tree.label]
+    return _code(tree.source, wanted, tree.label, role, tree.parent, tree.start, tree.end, tree.is_leaf)
+
+
+def code_of_tokens(source: Source, role: Array, start: Array, end: Array) -> Code:
+    """The code of a file that has tokens but no tree."""
+    count = len(role)
+    label, parent = np.zeros(count, np.int32), np.full(count, -1, np.int32)
+    return _code(source, np.ones(source.rows, bool), label, role, parent, start, end, np.ones(count, bool))
+
+
+def _code(source: Source, wanted: Array, label: Array, *columns: Array) -> Code:
+    rows = int(np.count_nonzero(wanted))
+    lines, tokens, nodes = (
+        np.zeros(rows + 1, LINE),
+        np.empty(len(label) + rows, TOKEN),
+        np.empty(len(label), NODE),
+    )
+    text = np.frombuffer(source.text, np.uint8)
+    counts = _fill(lines, tokens, nodes, text, source.line_starts, wanted, label, *columns)
+    return Code(lines[: counts[0]], tokens[: counts[1]], nodes[: counts[2]])
+
+
+@compiled
+def classify(text: Array, start: int, end: int, role: int) -> int:
+    """The `Category` of a leaf."""
+    if role == _IS_STRING:
+        return _STRING
+    first, last = _CATEGORY_BY_BYTE[text[start]], _CATEGORY_BY_BYTE[text[end - 1]]
+    if last <= _OPERATOR and first <= _OPERATOR:
+        return int(max(first, last))
+    if role == _IS_KEYWORD:
+        return _SEPARATOR if text[end - 1] == _DOLLAR or text[end - 1] == _AT else _KEYWORD
+    if first == _NUMBER or (first <= _OPERATOR and _CATEGORY_BY_BYTE[text[start + 1]] == _NUMBER):
+        return _NUMBER
+    return _NAME
+
+
+@compiled
+def _closes_below(text: Array, offset: int) -> bool:
+    """Whether the line ends here and a closing bracket comes next."""
+    below = False
+    while offset < len(text) and text[offset] <= _SPACE:
+        below |= text[offset] == _NEWLINE
+        offset += 1
+    return below and offset < len(text) and _CLOSES[text[offset]]
+
+
+@compiled
+def _fill(
+    lines: Array,
+    tokens: Array,
+    nodes: Array,
+    text: Array,
+    line_starts: Array,
+    wanted: Array,
+    label: Array,
+    role: Array,
+    parent: Array,
+    start: Array,
+    end: Array,
+    is_leaf: Array,
+) -> tuple[int, int, int]:
+    # The last slot stands for the parent of the root.
+    level, nesting = np.zeros(len(label) + 1, np.int32), np.zeros(len(label) + 1, np.int32)
+    in_import, last_child = np.zeros(len(label) + 1, np.int32), np.full(len(label) + 1, -1, np.int32)
+    line_count = token_count = node_count = 0
+    done = np.zeros(len(label) + 1, np.int32)  # nodes already given to a line
+    row = 0
+    for leaf in range(len(label)):
+        above = parent[leaf]
+        level[leaf] = level[above] + 1
+        nesting[leaf] = 0 if role[leaf] == _IS_FUNCTION else nesting[above] + (role[leaf] == _IS_BRANCH)
+        in_import[leaf] = in_import[above] | (role[leaf] == _IS_IMPORT)
+        if not is_leaf[leaf]:
+            continue
+        while line_starts[row + 1] <= start[leaf]:
+            row += 1
+        piece_row = row
+        while line_starts[piece_row] < end[leaf]:
+            first, last = max(start[leaf], line_starts[piece_row]), min(end[leaf], line_starts[piece_row + 1])
+            piece_row += 1
+            if not wanted[piece_row - 1]:
+                continue
+            while first < last and text[first] <= _SPACE:
+                first += 1
+            while first < last and text[last - 1] <= _SPACE:
+                last -= 1
+            if first == last:
+                continue
+            line_start = line_starts[piece_row - 1]
+            if line_count == 0 or lines[line_count - 1]["row"] != piece_row - 1:
+                lines[line_count]["row"] = piece_row - 1
+                lines[line_count]["level"] = min(level[leaf], 65535)
+                lines[line_count]["nesting"] = min(nesting[leaf], 255)
+                lines[line_count]["is_import"] = in_import[leaf]
+                line_count += 1
+            line, token = lines[line_count - 1], tokens[token_count]
+            token_count += 1
+
+            symbol, spelling = _BASIS, SPELLING_COSTS[256]
+            for offset in range(first, last):
+                byte = _QUOTE if text[offset] == _APOSTROPHE else text[offset]  # quotes are formatting
+                symbol = (symbol ^ np.uint64(byte)) * _PRIME
+                spelling += SPELLING_COSTS[byte]
+            token["symbol"], token["spelling"] = symbol ^ (symbol >> np.uint64(32)), spelling
+            token["column"], token["width"] = min(first - line_start, 65535), min(last - first, 65535)
+            token["category"] = classify(text, first, last, role[leaf])
+            line["tokens"] += 1
+            line["words"] = min(line["words"] + (token["category"] != _SEPARATOR), 255)
+            token["optional"] = last - first == 1 and text[first] == _COMMA and _closes_below(text, last)
+            if not token["optional"]:
+                line["text"] = (line["text"] ^ symbol) * _PRIME
+            line["signature"] = (line["signature"] ^ symbol) * _PRIME
+
+            # The nodes that begin with this token: the leaf, and its ancestors that are new on this line.
+            node = leaf
+            while parent[node] >= 0 and not done[node] and start[node] >= line_start:
+                done[node] = 1
+                above, elder = parent[node], last_child[parent[node]]
+                last_child[above] = node
+                line["branches"] = min(line["branches"] + (role[node] == _IS_BRANCH), 255)
+                line["calls"] = min(line["calls"] + (role[node] == _IS_CALL), 255)
+                sibling = label[elder] if elder >= 0 and start[elder] >= line_start else 0
+                grandparent = label[parent[above]] if parent[above] >= 0 else 0
+                context = np.uint64(0)
+                if max(label[node], sibling, label[above], grandparent) >= 0xFFFE:
+                    line["has_error"] = True  # the parser's guess says nothing about the code
+                else:
+                    event = nodes[node_count]
+                    event["kind"], event["sibling"] = label[node], sibling
+                    event["parent"], event["grandparent"] = label[above], grandparent
+                    node_count += 1
+                    line["nodes"] += 1
+                    context = np.uint64(label[node] | sibling << 16 | label[above] << 32 | grandparent << 48)
+                line["signature"] = (line["signature"] ^ context) * _PRIME
+                line["signature"] ^= line["signature"] >> np.uint64(32)
+                node = above
+    return line_count, token_count, node_count

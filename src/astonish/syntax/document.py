@@ -1,0 +1,87 @@
+"""One version of one file, parsed afresh or from the version before it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import tree_sitter
+
+from astonish.core.arrays import Array
+from astonish.syntax.code import Code, code_of_tokens, code_of_tree
+from astonish.syntax.functions import Located, locate
+from astonish.syntax.languages import LANGUAGES, Language, grammar
+from astonish.syntax.lexing import lex
+from astonish.syntax.source import Source
+from astonish.syntax.tree import flatten
+
+
+class Hunk(NamedTuple):
+    """Rows `old_start:old_end` became rows `new_start:new_end`."""
+
+    old_start: int
+    old_end: int
+    new_start: int
+    new_end: int
+
+
+@cache
+def _parser(language: Language) -> tree_sitter.Parser:
+    return tree_sitter.Parser(grammar(language))
+
+
+@dataclass(frozen=True)
+class Document:
+    language: str
+    source: Source
+    syntax: tree_sitter.Tree | Code  # a language without a grammar is lexed whole
+
+    @classmethod
+    def of(cls, source: Source, language: str) -> "Document":
+        if language in LANGUAGES:
+            return cls(language, source, _parser(LANGUAGES[language]).parse(source.text))
+        return cls(language, source, code_of_tokens(source, *lex(source, language)))
+
+    @property
+    def has_error(self) -> bool:
+        return isinstance(self.syntax, tree_sitter.Tree) and self.syntax.root_node.has_error
+
+    def edited(self, source: Source, hunks: Sequence[Hunk]) -> tuple["Document", list[range]]:
+        """The next version, and its rows that may read differently though their text is the same."""
+        if isinstance(self.syntax, Code):
+            return Document.of(source, self.language), [range(source.rows)]
+        old_tree = self.syntax.copy()
+        for old_start, old_end, new_start, new_end in hunks:
+            # Earlier hunks are already applied, so the edit starts at its new place.
+            start, point = _place(source, new_start)
+            old_first, old_first_point = _place(self.source, old_start)
+            old_last, old_last_point = _place(self.source, old_end)
+            new_last, new_last_point = _place(source, new_end)
+            old_end_point = (point[0] + old_last_point[0] - old_first_point[0], old_last_point[1])
+            old_tree.edit(start, start + old_last - old_first, new_last, point, old_end_point, new_last_point)
+        parser = _parser(LANGUAGES[self.language])
+        tree = None if self.has_error else parser.parse(source.text, old_tree)
+        if tree is None or tree.root_node.has_error:  # recovery from errors depends on what was reused
+            tree = parser.parse(source.text)
+        moved = [range(part.start_point[0], part.end_point[0] + 1) for part in old_tree.changed_ranges(tree)]
+        return Document(self.language, source, tree), moved
+
+    def read(self, wanted: Array) -> tuple[Code, list[Located]]:
+        """The code on the rows where `wanted` is true, and the functions that reach into those rows."""
+        if isinstance(self.syntax, Code):
+            return self.syntax.select(wanted[self.syntax.lines["row"]]), []
+        padded = np.zeros(len(wanted) + 2, bool)
+        padded[1:-1] = wanted
+        edges = self.source.line_starts[np.flatnonzero(padded[1:] != padded[:-1])].tolist()
+        spans = zip(edges[::2], edges[1::2], strict=True)
+        tree, named = flatten(self.syntax, LANGUAGES[self.language], self.source, spans)
+        return code_of_tree(tree, wanted), locate(tree, named)
+
+
+def _place(source: Source, row: int) -> tuple[int, tuple[int, int]]:
+    """The offset and the (row, column) at which a row starts, or the text ends."""
+    offset = int(source.line_starts[row])
+    if row and row == source.rows and not source.text.endswith(b"\n"):
+        return offset, (row - 1, offset - int(source.line_starts[row - 1]))
+    return offset, (row, 0)

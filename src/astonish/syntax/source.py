@@ -1,0 +1,43 @@
+"""A file's text, split into rows as git splits it. Rows count from 0."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from astonish.core.arrays import Array, compiled
+
+
+@dataclass(frozen=True)
+class Source:
+    text: bytes  # valid UTF-8, with LF line ends and no byte-order mark
+    line_starts: Array  # the offset of each row, then the length of the text
+
+    @classmethod
+    def of(cls, content: bytes) -> "Source":
+        if not content.isascii():
+            content = content.decode("utf-8-sig", errors="replace").encode() or b" "
+        if b"\r" in content:
+            content = content.replace(b"\r\n", b"\n")
+        return cls(content, _line_starts(np.frombuffer(content, np.uint8)))
+
+    @property
+    def rows(self) -> int:
+        return len(self.line_starts) - 1
+
+    def row(self, row: int) -> bytes:
+        return self.text[self.line_starts[row] : self.line_starts[row + 1]].removesuffix(b"\n")
+
+
+@compiled
+def _line_starts(text: Array) -> Array:
+    starts = np.empty(len(text) + 2, np.int32)
+    starts[0] = 0
+    count = 1
+    for offset in range(len(text)):
+        if text[offset] == 10:
+            starts[count] = offset + 1
+            count += 1
+    if starts[count - 1] < len(text):
+        starts[count] = len(text)
+        count += 1
+    return starts[:count].copy()

@@ -1,0 +1,113 @@
+"""Flat syntax trees."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from operator import attrgetter
+
+import numpy as np
+import tree_sitter
+
+from astonish.core.arrays import Array, compiled
+from astonish.syntax.languages import Language, Role, grammar, roles
+from astonish.syntax.source import Source
+
+_COMMENT, _STRING, _HOLDER = int(Role.COMMENT), int(Role.STRING), int(Role.DOCSTRING_HOLDER)
+
+
+@dataclass(frozen=True)
+class SyntaxTree:
+    """Nodes in pre-order, without comments. A string is a leaf. Spans are offsets into `source.text`."""
+
+    language: Language
+    source: Source
+    label: Array  # the grammar's number for the node's kind
+    parent: Array  # -1 for the root
+    start: Array
+    end: Array
+    is_leaf: Array
+
+    def __len__(self) -> int:
+        return len(self.label)
+
+    def kind(self, node: int) -> str:
+        return grammar(self.language).node_kind_for_id(int(self.label[node])) or "ERROR"
+
+
+def flatten(
+    parsed: tree_sitter.Tree, language: Language, source: Source, spans: Iterable[tuple[int, int]]
+) -> tuple[SyntaxTree, dict[int, tree_sitter.Node]]:
+    """The nodes that overlap the sorted byte spans, and the parser's own functions and scopes among them.
+
+    The cost follows the size of the spans and not of the file, which is what makes a long history cheap.
+    """
+    nodes, positions = _visit(parsed, spans)
+    label, start, end, size = (
+        np.fromiter(map(attrgetter(field), nodes), np.int32, len(nodes))
+        for field in ("kind_id", "start_byte", "end_byte", "descendant_count")
+    )
+    role = roles(language)[label]
+    kept, parent, is_leaf = _prune(np.array(positions, np.int32), size, role, start, end)
+    role = role[kept]
+    named = np.flatnonzero((role == Role.FUNCTION.value) | (role == Role.SCOPE.value))
+    return (
+        SyntaxTree(language, source, label[kept], parent, start[kept], end[kept], is_leaf),
+        {
+            index: nodes[original]
+            for index, original in zip(named.tolist(), kept[named].tolist(), strict=True)
+        },
+    )
+
+
+def _visit(
+    parsed: tree_sitter.Tree, spans: Iterable[tuple[int, int]]
+) -> tuple[list[tree_sitter.Node], list[int]]:
+    """Nodes and their pre-order positions: the path down to each span, then all that start inside it."""
+    root = parsed.root_node
+    total = root.descendant_count
+    nodes, positions = [root], [0]
+    cursor = parsed.walk()
+    go_to, descend, keep = cursor.goto_descendant, cursor.goto_first_child_for_byte, nodes.append
+    for start, end in spans:
+        go_to(0)
+        while descend(start) is not None:
+            if (position := cursor.descendant_index) > positions[-1]:
+                keep(cursor.node)  # type: ignore[arg-type]
+                positions.append(position)
+        first, count = positions[-1] + 1, len(nodes)
+        for position in range(first, total):
+            go_to(position)
+            node = cursor.node
+            if node.start_byte >= end:  # type: ignore[union-attr]
+                break
+            keep(node)  # type: ignore[arg-type]
+        positions.extend(range(first, first + len(nodes) - count))
+    return nodes, positions
+
+
+@compiled
+def _prune(position: Array, size: Array, role: Array, start: Array, end: Array) -> tuple[Array, Array, Array]:
+    """Drop comments, the insides of strings and empty nodes, and find each node's parent."""
+    kept = np.empty(len(position), np.int32)
+    parent = np.empty(len(position), np.int32)
+    is_leaf = np.empty(len(position), np.bool_)
+    count, top, skip_to = 0, -1, 0
+    for node in range(len(position)):
+        if position[node] < skip_to:
+            continue
+        while top >= 0 and position[node] >= position[kept[top]] + size[kept[top]]:
+            top = parent[top]
+        docstring = (
+            role[node] == _HOLDER
+            and node + 1 < len(position)
+            and role[node + 1] == _STRING
+            and size[node + 1] == size[node] - 1
+        )
+        dropped = node > 0 and (docstring or role[node] == _COMMENT or start[node] == end[node])
+        if dropped or role[node] == _STRING:
+            skip_to = position[node] + size[node]
+        if not dropped:
+            kept[count], parent[count] = node, top
+            is_leaf[count] = node > 0 and (size[node] == 1 or role[node] == _STRING)
+            top = count
+            count += 1
+    return kept[:count], parent[:count], is_leaf[:count]
