@@ -107,7 +107,11 @@ def as_lines(items: Iterable[str]) -> bytes:
 
 def quote(path: bytes) -> str:
     """A path in git's C-style quotes, for the places where git takes no NUL-separated list."""
-    return '"' + "".join(f"\\{byte:03o}" for byte in path) + '"'
+    return (
+        '"'
+        + "".join(chr(byte) if 32 <= byte < 127 and byte not in b'"\\' else f"\\{byte:03o}" for byte in path)
+        + '"'
+    )
 
 
 def decode_path(path: bytes) -> str:
@@ -117,3 +121,12 @@ def decode_path(path: bytes) -> str:
 
 def encode_path(path: str) -> bytes:
     return path.encode(errors="surrogateescape")
+
+
+def as_unicode(path: str) -> str:
+    """For files that hold only UTF-8: a path that is not UTF-8 is quoted as git quotes it."""
+    try:
+        path.encode()
+    except UnicodeEncodeError:
+        return quote(encode_path(path))
+    return path

@@ -74,6 +74,10 @@ class Repository:
         )
 
     @property
+    def is_whole(self) -> bool:
+        return not (self.shallow or self.is_partial)
+
+    @property
     def cache_folder(self) -> Path:
         if chosen := os.environ.get("ASTONISH_CACHE"):
             name = hashlib.sha256(os.fsencode(self.common_folder.resolve())).hexdigest()[:16]

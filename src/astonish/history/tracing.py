@@ -115,16 +115,14 @@ def _guess_old_row(edit: Edit, row: int) -> int | None:
     return None
 
 
-def ignored_commits(
-    history: History, at: Commit, use_work_tree: bool = False
-) -> tuple[set[Commit], list[str]]:
+def ignored_commits(history: History, at: str, use_work_tree: bool = False) -> tuple[set[Commit], list[str]]:
     """The commits listed in `.git-blame-ignore-revs`, and a warning if it lists anything else."""
     work_tree = history.repository.work_tree
     file = work_tree / IGNORE_FILE if use_work_tree and work_tree else None
     if file and file.is_file() and not file.is_symlink():
         content = file.read_bytes()
     else:
-        content = b"".join(history.objects.reader.read([f"{at.hash}:{IGNORE_FILE}"]).values())
+        content = b"".join(history.objects.reader.read([f"{at}:{IGNORE_FILE}"]).values())
     lines = content.decode("utf-8-sig", errors="replace").splitlines()
     names = [words[0] for line in lines if (words := line.partition("#")[0].split())]
     found = full_hashes(history, names)

@@ -1,0 +1,69 @@
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import astonish
+from astonish.cli.options import Folder, Format, FormatOption, Jobs, Model, Seed, repository
+from astonish.report.console import print_json, print_lines, showing_progress, warn
+
+
+def _csv(purpose: str) -> Any:
+    return typer.Option(metavar="CSV", help=purpose)
+
+
+def _day(purpose: str) -> Any:
+    return typer.Option(metavar="YYYY-MM-DD", formats=["%Y-%m-%d", "%Y/%m/%d"], help=purpose)
+
+
+def evaluate(
+    context: typer.Context,
+    model: Model = "default",
+    labels: Annotated[Path | None, _csv("Use these labels (commit,buggy) in place of SZZ's.")] = None,
+    line_labels: Annotated[Path | None, _csv("Use these buggy lines (commit,path,line).")] = None,
+    predictions: Annotated[Path | None, _csv("Write commit,fold,risk.")] = None,
+    line_predictions: Annotated[Path | None, _csv("Write commit,path,line,risk.")] = None,
+    since: Annotated[datetime | None, _day("Leave out commits before this day (UTC).")] = None,
+    until: Annotated[datetime | None, _day("Leave out commits after this day (UTC).")] = None,
+    hindsight: Annotated[
+        bool, typer.Option("--hindsight", help="Train on fixes that had not yet landed, as the paper does.")
+    ] = False,
+    output_format: FormatOption = Format.TEXT,
+    folder: Folder = None,
+    jobs: Jobs = None,
+    seed: Seed = 0,
+) -> None:
+    """Test the risk model on this repository's own past, beside the baselines.
+
+    Example: astonish evaluate --labels labels.csv --predictions out.csv
+    """
+    from astonish.report import evaluation as report
+
+    outputs = [path.resolve() for path in (predictions, line_predictions) if path]
+    if len(set(outputs) - {path.resolve() for path in (labels, line_labels) if path}) < len(outputs):
+        raise astonish.AstonishError(
+            "each predictions file must differ from the other and from the label files"
+        )
+    with showing_progress() as progress:
+        evaluation = astonish.evaluate(
+            repository(context, folder),
+            model=model,
+            labels=labels,
+            line_labels=line_labels,
+            since=since.date() if since else None,
+            until=until.date() if until else None,
+            hindsight=hindsight,
+            seed=seed,
+            jobs=jobs,
+            progress=progress,
+        )
+    if predictions:
+        report.write_predictions(evaluation, predictions)
+    if line_predictions:
+        report.write_line_predictions(evaluation, line_predictions)
+    warn(evaluation.warnings)
+    if output_format is Format.JSON:
+        print_json(report.evaluation_json(evaluation))
+    else:
+        print_lines(report.evaluation_lines(evaluation))

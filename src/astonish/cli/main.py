@@ -1,0 +1,55 @@
+"""The `astonish` command."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from astonish.cli.evaluate import evaluate
+from astonish.cli.mine import mine
+from astonish.cli.options import Folder
+from astonish.cli.risk import risk
+from astonish.cli.szz import szz
+from astonish.core.errors import AstonishError
+from astonish.report.console import warn
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (risk, mine, szz, evaluate):
+    app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"astonish {version('astonish')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_command(
+    context: typer.Context,
+    folder: Folder = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Measure how surprising code is, and learn which changes deserve review."""
+    context.obj = folder
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="astonish")
+    except (AstonishError, OSError) as error:
+        warn([str(error)], "error")
+        sys.exit(2)

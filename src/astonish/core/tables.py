@@ -1,0 +1,83 @@
+"""Writing tables, and reading the ones that people save."""
+
+import csv
+import io
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from astonish.core.errors import AstonishError
+from astonish.core.limits import MAX_LABEL_FILE_BYTES
+
+_SEPARATORS = ",;\t|"
+_LINES_BEFORE_HEADER = 30
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "'")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields a file to write, which takes the place of `path` only once it is whole."""
+    unfinished = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield unfinished
+            os.replace(unfinished, path)
+        finally:
+            unfinished.unlink(missing_ok=True)
+    except OSError as error:
+        raise AstonishError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front, as does an apostrophe."""
+    with replacing(path) as unfinished, unfinished.open("w", encoding="utf-8", newline="") as stream:
+        writer = csv.writer(stream)
+        writer.writerow(header)
+        writer.writerows(
+            [
+                f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+                for cell in row
+            ]
+            for row in rows
+        )
+
+
+def read_columns(path: Path, columns: Sequence[str]) -> Iterator[tuple[int, list[str]]]:
+    """The line number and the named cells of each row, wherever the header is and whatever separates it."""
+    try:
+        with path.open("rb") as stream:
+            content = stream.read(MAX_LABEL_FILE_BYTES + 1)
+    except OSError as error:
+        raise AstonishError(f"cannot read {path}: {error.strerror}") from error
+    if len(content) > MAX_LABEL_FILE_BYTES:
+        raise AstonishError(f"{path} is larger than {MAX_LABEL_FILE_BYTES >> 20} MiB")
+    lines = io.StringIO(content.decode("utf-8-sig", errors="surrogateescape"), newline="").readlines()
+    try:
+        start, separator, header = _find_header(path, lines, columns)
+        places = [header.index(column) for column in columns]
+        reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
+        for row in reader:
+            cells = [row[place].strip() if place < len(row) else "" for place in places]
+            if any(cells) and _names(row) != header and not row[0].startswith("#"):
+                yield start + reader.line_num, cells
+    except csv.Error as error:
+        raise AstonishError(f"{path} is not valid CSV: {error}") from error
+
+
+def _find_header(path: Path, lines: list[str], columns: Sequence[str]) -> tuple[int, str, list[str]]:
+    for number, line in enumerate(lines[:_LINES_BEFORE_HEADER], 1):
+        for separator in _SEPARATORS:
+            header = _names(next(csv.reader([line], delimiter=separator, skipinitialspace=True), []))
+            if set(columns) <= set(header):
+                if twice := [column for column in columns if header.count(column) > 1]:
+                    raise AstonishError(f"{path}, line {number}: there are two columns named {twice[0]}")
+                return number, separator, header
+    raise AstonishError(
+        f"{path} has no header with the columns {', '.join(columns)}; it must be a UTF-8 CSV file"
+    )
+
+
+def _names(row: list[str]) -> list[str]:
+    return [cell.strip().lower() for cell in row]

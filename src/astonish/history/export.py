@@ -1,0 +1,211 @@
+"""A history as four tables: commits, function changes, fixes, and links from fixes to inducing commits."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from astonish.core.errors import AstonishError
+from astonish.core.git import as_unicode
+from astonish.core.progress import Progress, silent
+from astonish.core.tables import replacing, write_csv
+from astonish.history.commits import Commit, CommitText, ancestors, in_time_order
+from astonish.history.mining import History, open_history
+from astonish.history.repository import Repository, StrPath
+from astonish.history.tracing import Tracer, ignored_commits
+from astonish.history.versions import Version
+from astonish.syntax.functions import Function
+from astonish.syntax.source import Source
+
+if TYPE_CHECKING:
+    import pyarrow
+
+FORMAT = 1
+TABLE_FORMATS = ("parquet", "csv")
+_MANIFEST = "astonish-tables.json"
+_COLUMNS = {
+    "commits": """commit parents author author_time:time commit_time:time message files:int source_files:int
+        lines_added:int lines_deleted:int is_merge:bool is_fix:bool is_inducing:bool is_bulk:bool
+        is_boundary:bool""",
+    "function_changes": """commit change path name start_line:int end_line:int old_path old_name
+        old_start_line:int old_end_line:int is_product:bool lines_written:int lines_removed:int lines_moved:int
+        blob old_blob""",
+    "fixes": "commit evidence subject inducing_commits:int",
+    "inducing": "fix inducing lines:int delay_days:float",
+}
+_CODE_COLUMNS = " code old_code"
+Row = tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Mined:
+    tables: dict[str, "pyarrow.Table"]
+    inducing_commits: int
+    bulk_commits: int
+    files_left_out: dict[str, int]  # changes to source files, by reason
+    parse_errors: int  # file versions
+    warnings: list[str]
+
+    def write(self, folder: StrPath, table_format: str = "parquet") -> None:
+        """Write the tables, replacing only files that an earlier export wrote."""
+        import pyarrow.parquet
+
+        folder = Path(folder)
+        ours = check_destination(folder, table_format)
+        names = {f"{name}.{table_format}": table for name, table in self.tables.items()}
+        with replacing(folder / _MANIFEST) as unfinished:
+            unfinished.write_text(json.dumps({"format": FORMAT, "files": sorted({*ours, *names})}) + "\n")
+        for name, table in names.items():
+            if table_format == "csv":
+                write_csv(folder / name, table.column_names, zip(*table.to_pydict().values(), strict=True))
+            else:
+                with replacing(folder / name) as unfinished:
+                    pyarrow.parquet.write_table(table, unfinished)
+
+
+def check_destination(folder: Path, table_format: str) -> list[str]:
+    """The files there that are ours. Raises if an export would replace any other."""
+    if table_format not in TABLE_FORMATS:
+        raise AstonishError(f"tables are written as {' or '.join(TABLE_FORMATS)}, not {table_format!r}")
+    if folder.exists() and not folder.is_dir():
+        raise AstonishError(f"{folder} is not a folder")
+    try:
+        ours = list(json.loads((folder / _MANIFEST).read_bytes())["files"])
+    except (OSError, ValueError, LookupError, TypeError):
+        ours = []
+    for file in (folder / f"{name}.{table_format}" for name in _COLUMNS):
+        if file.exists() and file.name not in ours:
+            raise AstonishError(f"{file} exists and is not from an earlier export; choose another folder")
+    return ours
+
+
+def mine(
+    repository: StrPath = ".",
+    revision: str | None = None,
+    *,
+    code: bool = False,
+    jobs: int | None = None,
+    progress: Progress = silent,
+) -> Mined:
+    """Mine a revision (HEAD by default) and its ancestors. `code` adds each function's text before and after."""
+    found = Repository.find(repository)
+    tip = found.head() if revision is None else found.resolve(revision)
+    with open_history(found, jobs, progress) as history:
+        commits = in_time_order(ancestors(history.read([tip] if tip else [])))
+        history.analyse()
+        ignored, warnings = ignored_commits(history, tip or "HEAD", use_work_tree=True)
+        links = _trace_fixes(history, commits, ignored)
+        inducing = {commit for blamed in links.values() for commit in blamed}
+        # A merge repeats the changes of the commits that it brings, and a boundary's are unknown.
+        counted = [commit for commit in commits if not commit.is_merge and not commit.is_boundary]
+        place = {commit: index for index, commit in enumerate(commits)}
+        rows = {
+            "commits": _commit_rows(history, commits, set(links), inducing),
+            "function_changes": _function_rows(history, counted, code),
+            "fixes": (
+                (fix.hash, fix.fix_evidence, fix.subject, len(blamed)) for fix, blamed in links.items()
+            ),
+            "inducing": (
+                (fix.hash, commit.hash, blamed[commit], round((fix.time - commit.time) / 86_400, 3))
+                for fix, blamed in links.items()
+                for commit in sorted(blamed, key=place.__getitem__)
+            ),
+        }
+        columns = {**_COLUMNS, "function_changes": _COLUMNS["function_changes"] + _CODE_COLUMNS * code}
+        edits = [edit for commit in counted for _, edit in history.changes(commit)]
+        reasons = [version.left_out for commit in counted for version in history.versions.of_commit(commit)]
+        return Mined(
+            {name: _table(columns[name], list(rows[name])) for name in columns},
+            len(inducing),
+            sum(map(history.is_bulk, counted)),
+            dict(sorted(Counter(filter(None, [*reasons, *(edit.skipped for edit in edits)])).items())),
+            sum(edit.has_error for edit in edits),
+            history.warnings() + warnings,
+        )
+
+
+def _trace_fixes(
+    history: History, commits: Sequence[Commit], ignored: set[Commit]
+) -> dict[Commit, Counter[Commit]]:
+    tracer = Tracer(history)
+    fixes = [commit for commit in commits if tracer.is_fix(commit) and commit not in ignored]
+    links = {}
+    for done, fix in enumerate(fixes):
+        history.progress("Tracing fixes", done, len(fixes))
+        links[fix] = Counter(line.version.commit for line in tracer.trace(fix, ignored))
+    return links
+
+
+def _commit_rows(
+    history: History, commits: Sequence[Commit], fixes: set[Commit], inducing: set[Commit]
+) -> Iterator[Row]:
+    raw = history.objects.reader.read(commit.hash for commit in commits)
+    for commit in commits:
+        text = CommitText.parse(raw[commit.hash])
+        counted = not commit.is_merge and not commit.is_boundary
+        edits = [edit for _, edit in history.changes(commit)] if counted else []
+        yield (
+            commit.hash,
+            " ".join(parent.hash for parent in commit.parents),
+            commit.author,
+            text.author_time,
+            commit.time,
+            text.message.rstrip(),
+            commit.files * counted,
+            len(edits),
+            sum(edit.lines_added for edit in edits),
+            sum(edit.lines_deleted for edit in edits),
+            commit.is_merge,
+            commit in fixes,
+            commit in inducing,
+            counted and history.is_bulk(commit),
+            commit.is_boundary,
+        )
+
+
+def _function_rows(history: History, commits: Sequence[Commit], with_code: bool) -> Iterator[Row]:
+    for commit in commits:
+        changes = [
+            (v, history.versions.before(v), edit) for v, edit in history.changes(commit) if edit.functions
+        ]
+        blobs = {side.blob for *sides, _ in changes for side in sides if with_code and side and side.blob}  # type: ignore[union-attr]
+        sources = {blob: Source.of(content) for blob, content in history.objects.reader.read(blobs).items()}
+        for version, before, edit in changes:
+            for change in edit.functions:
+                yield (
+                    commit.hash,
+                    "added" if not change.before else "modified" if change.after else "deleted",
+                    as_unicode(version.path),
+                    *(change.after or (change.before and change.before.name, None, None)),
+                    before and as_unicode(before.path),
+                    *(change.before or (None, None, None)),
+                    version.is_product,
+                    *change[2:],
+                    version.blob or None,
+                    before and before.blob,
+                    *(
+                        (_code(sources, version, change.after), _code(sources, before, change.before))
+                        if with_code
+                        else ()
+                    ),
+                )
+
+
+def _code(sources: dict[str, Source], version: Version | None, function: Function | None) -> str | None:
+    if version is None or function is None:
+        return None
+    return b"\n".join(
+        map(sources[version.blob].row, range(function.start_line - 1, function.end_line))
+    ).decode()
+
+
+def _table(columns: str, rows: list[Row]) -> "pyarrow.Table":
+    import pyarrow as pa
+
+    types = {"": pa.string(), "int": pa.int64(), "float": pa.float64(), "bool": pa.bool_()}
+    types["time"] = pa.timestamp("s", tz="UTC")
+    fields = [(name, types[kind]) for name, _, kind in (column.partition(":") for column in columns.split())]
+    values = [[row[index] for row in rows] for index in range(len(fields))]
+    return pa.table(values, schema=pa.schema(fields, metadata={"astonish.format": str(FORMAT)}))

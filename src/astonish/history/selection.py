@@ -1,0 +1,88 @@
+"""Which changes a revision, a range, --staged or no argument stands for."""
+
+import re
+from dataclasses import dataclass, field
+
+from astonish.core.errors import AstonishError
+from astonish.core.git import GitError
+from astonish.core.text import counted
+from astonish.history.commits import Commit, ancestors, in_time_order
+from astonish.history.mining import History
+from astonish.history.uncommitted import staged_tree, work_tree
+
+LATEST = 20
+
+
+@dataclass(frozen=True)
+class Change:
+    """A tree to be judged against a commit: the index, the work tree, or a whole range."""
+
+    tree: str
+    base: Commit | None
+    title: str
+    tip: Commit | None = None  # of a range
+
+
+@dataclass(frozen=True)
+class Selection:
+    scope: str
+    commits: list[Commit] = field(default_factory=list)  # newest first
+    change: Change | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+def select(history: History, revision: str | None, staged: bool) -> Selection:
+    repository = history.repository
+    if revision is not None:
+        if staged:
+            raise AstonishError("give a revision or --staged, not both")
+        ends = re.split(r"\.\.\.?", revision, maxsplit=1)
+        if len(ends) == 2 and not repository.try_resolve(revision):
+            return _range(history, *(repository.resolve(end or "HEAD") for end in ends))
+        (commit,) = history.read([repository.resolve(revision)])
+        if commit.is_boundary:
+            reason = " ".join(history.warnings())
+            raise AstonishError(
+                f"what {commit.hash[:12]} changed is unknown, for its parent is not here. {reason}"
+            )
+        notes = ["A merge is scored by all that it brings to its first parent."] if commit.is_merge else []
+        return Selection("1 commit", [commit], notes=notes)
+
+    name = repository.head()
+    head = history.read([name])[0] if name else None
+    if staged:
+        return Selection(
+            "staged changes", change=Change(staged_tree(repository, history.objects), head, "Staged changes")
+        )
+    tree, is_dirty = work_tree(repository, history.objects)
+    if tree:
+        return Selection("uncommitted changes", change=Change(tree, head, "Uncommitted changes"))
+    notes = ["The uncommitted changes touch no source, so the latest commits are shown."] if is_dirty else []
+    if head is None:
+        return Selection("an empty repository", notes=["There are no commits and no source files yet."])
+    commits = _scorable(ancestors([head]))[:LATEST]
+    if not commits:
+        notes.append("No commit here has its parent, so what they changed is unknown.")
+    return Selection(f"the latest {counted(len(commits), 'commit')}", commits, notes=notes)
+
+
+def _scorable(commits: set[Commit]) -> list[Commit]:
+    return in_time_order(commit for commit in commits if not commit.is_merge and not commit.is_boundary)[::-1]
+
+
+def _range(history: History, start: str, end: str) -> Selection:
+    reader = history.objects.reader
+    try:
+        bases = reader.line("merge-base", "--all", start, end).split()
+    except GitError:
+        bases = []
+    tip, *base_commits = history.read([end, *bases])
+    inside = ancestors([tip]) - ancestors(base_commits)
+    if not bases and (history.repository.shallow or any(commit.is_boundary for commit in inside)):
+        raise AstonishError(
+            f"the ends of this range have no common ancestor here. {' '.join(history.warnings())}"
+        )
+    commits = _scorable(inside)
+    tree = reader.line("rev-parse", f"{end}^{{tree}}")
+    whole = Change(tree, base_commits[0] if bases else None, "The whole range", tip)
+    return Selection(f"{counted(len(commits), 'commit')} in {start[:10]}..{end[:10]}", commits, whole)

@@ -1,0 +1,90 @@
+"""What a project's code makes likely: n-grams with a cache for each file, and tree contexts."""
+
+import zlib
+from dataclasses import dataclass
+
+import numpy as np
+
+from astonish.core.arrays import Array, compiled
+from astonish.models.counts import CountTable, combine
+from astonish.syntax.code import Code
+
+ORDER = 4
+CACHE_ORDER = 3
+CACHE_WEIGHT = 0.5
+NODE_KINDS = 1024  # no grammar has more
+_PROJECT, _WHOLE_LINE = 1, 2  # key spaces; a file's is its lineage, and a grammar's the hash of its name
+_LINE_START = np.uint64(1 << 32)
+
+
+@dataclass(frozen=True)
+class Surprise:
+    token_bits: Array
+    is_unseen: Array  # for each token: nowhere in the project, nor earlier in these lines
+    node_bits: Array
+    is_copy: Array  # for each line: the project has one with the same tokens
+
+
+class ProjectModel:
+    """Each line is a sentence. `file` is any number that stays with a file."""
+
+    def __init__(self, table: CountTable | None = None) -> None:
+        self.table = table or CountTable()
+
+    def learn(self, code: Code, file: int, language: str, times: int = 1) -> None:
+        if len(code.lines):
+            for contexts, symbols in _events(code, file, language):
+                self.table.add(contexts, symbols, times)
+
+    def forget(self, code: Code, file: int, language: str) -> None:
+        self.learn(code, file, language, -1)
+
+    def score(self, code: Code, file: int, language: str) -> Surprise:
+        """The cache also sees the earlier of these lines. A token never seen pays for its spelling."""
+        project, local, tree, whole_lines = _events(code, file, language)
+        seen, escape = self.table.predict(*project)
+        local_seen, local_escape = self.table.predict(*local, adapt=True)
+        # The file's counts back off to the project's, and the two are then mixed.
+        project_share = 1 - CACHE_WEIGHT + CACHE_WEIGHT * local_escape
+        seen, escape = CACHE_WEIGHT * local_seen + project_share * seen, project_share * escape
+        with np.errstate(divide="ignore"):
+            token_bits = -np.logaddexp2(np.log2(seen), np.log2(escape) - code.tokens["spelling"] / 16)
+        node_seen, node_escape = self.table.predict(*tree)
+        node_bits = -np.log2(node_seen + node_escape / NODE_KINDS)
+        return Surprise(token_bits, seen == 0, node_bits, self.table.predict(*whole_lines)[0] > 0)
+
+
+def _events(code: Code, file: int, language: str) -> list[tuple[Array, Array]]:
+    symbols, lengths = code.tokens["symbol"].astype(np.uint64), code.lines["tokens"].astype(np.int64)
+    places = code.nodes.view(np.uint16).reshape(-1, 4).astype(np.uint64)
+    return [
+        (_ngram_contexts(symbols, lengths, ORDER, _PROJECT), symbols),
+        (_ngram_contexts(symbols, lengths, CACHE_ORDER, file), symbols),
+        (_tree_contexts(places, zlib.crc32(language.encode())), places[:, 0].copy()),
+        (np.full((len(lengths), 1), _WHOLE_LINE, np.uint64), code.lines["text"].copy()),
+    ]
+
+
+@compiled
+def _ngram_contexts(symbols: Array, lengths: Array, order: int, space: int) -> Array:
+    contexts = np.empty((len(symbols), order), np.uint64)
+    token = 0
+    for length in lengths:
+        for position in range(length):
+            key = combine(np.uint64(space), np.uint64(0))
+            for back in range(order):
+                contexts[token, back] = key
+                key = combine(key, symbols[token - back - 1] if back < position else _LINE_START)
+            token += 1
+    return contexts
+
+
+@compiled
+def _tree_contexts(places: Array, space: int) -> Array:
+    """The parent's kind; then also the elder sibling's; then also the grandparent's."""
+    contexts = np.empty((len(places), 3), np.uint64)
+    for node in range(len(places)):
+        contexts[node, 0] = combine(combine(np.uint64(space), np.uint64(1)), places[node, 2])
+        contexts[node, 1] = combine(contexts[node, 0], places[node, 1])
+        contexts[node, 2] = combine(contexts[node, 1], places[node, 3])
+    return contexts

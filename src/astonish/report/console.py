@@ -1,0 +1,65 @@
+"""The terminal: results on standard output, progress and warnings on standard error."""
+
+import json
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from astonish.core.progress import Progress
+from astonish.core.text import printable
+
+if TYPE_CHECKING:
+    from rich.console import Console, RenderableType
+
+_QUIET_SECONDS = 2.0  # quick work shows no progress
+_LOG_EVERY_SECONDS = 10.0
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2, allow_nan=False))
+
+
+def print_lines(lines: Iterable["RenderableType"]) -> None:
+    console = _console()
+    for line in lines:
+        console.print(line, soft_wrap=True)
+
+
+def warn(messages: Iterable[str], label: str = "warning") -> None:
+    for message in messages:
+        print(f"astonish: {label}: {' '.join(map(printable, message.splitlines()))}", file=sys.stderr)
+
+
+def _console(stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+@contextmanager
+def showing_progress() -> Iterator[Progress]:
+    """A bar on a terminal; elsewhere, such as in a CI log, a line now and then."""
+    if not sys.stderr.isatty():
+        due = time.monotonic() + _QUIET_SECONDS
+
+        def log(stage: str, done: int, total: int) -> None:
+            nonlocal due
+            if time.monotonic() >= due or stage.startswith("Waiting"):
+                due = time.monotonic() + _LOG_EVERY_SECONDS
+                print(
+                    f"astonish: {stage}" + (f": {done:,} of {total:,}" if total > 1 else ""), file=sys.stderr
+                )
+
+        yield log
+        return
+
+    from rich import progress
+
+    columns = progress.TextColumn("{task.description}"), progress.BarColumn(), progress.MofNCompleteColumn()
+    with progress.Progress(
+        *columns, progress.TimeElapsedColumn(), console=_console(stderr=True), transient=True
+    ) as bar:
+        task = bar.add_task("Starting", total=None)
+        yield lambda stage, done, total: bar.update(task, description=stage, completed=done, total=total)

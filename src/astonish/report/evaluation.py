@@ -1,0 +1,82 @@
+"""The results of `evaluate`."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from astonish.core.git import as_unicode
+from astonish.core.tables import write_csv
+from astonish.core.text import counted
+from astonish.risk.evaluation import Evaluation
+from astonish.risk.metrics import Metrics
+
+_HEADINGS = {
+    "auc": "AUC",
+    "average_precision": "AP",
+    "precision": "Prec.",
+    "recall": "Recall",
+    "f1": "F1",
+    "mcc": "MCC",
+    "balanced_accuracy": "Bal.acc",
+    "recall_at_20_effort": "R@20%",
+    "brier": "Brier",
+    "recall_at_20_percent": "Top 20%",
+    "top_5_hit": "Top 5",
+    "first_hit_rank": "1st hit",
+}
+_LABELS = {
+    "szz": "SZZ labels; each fold learns only from the fixes that had landed before it",
+    "szz-hindsight": "SZZ labels WITH HINDSIGHT: each fold also learns from fixes that came later",
+    "supplied": "supplied labels",
+}
+
+
+def evaluation_json(evaluation: Evaluation) -> dict[str, Any]:
+    summary = asdict(replace(evaluation, predictions=[], line_predictions=[]))
+    return {name: value for name, value in summary.items() if not name.endswith("predictions")}
+
+
+def evaluation_lines(evaluation: Evaluation) -> Iterator[str]:
+    yield f"{counted(evaluation.commits, 'commit')}, {evaluation.buggy:,} buggy, by {_LABELS[evaluation.labels]}."
+    if evaluation.skipped_label_rows:
+        yield f"Skipped {counted(evaluation.skipped_label_rows, 'label row')} for commits that are not here."
+    if evaluation.skipped_line_label_rows:
+        rows = counted(evaluation.skipped_line_label_rows, "line label row")
+        yield f"Skipped {rows} for commits or source files that are not here."
+    for fold in evaluation.folds:
+        title = f"Fold {fold.fold}: train {fold.train:,} ({fold.train_buggy:,} buggy), "
+        title += f"test {fold.test:,} ({fold.test_buggy:,} buggy)"
+        yield from _table(
+            title if fold.fitted else f"{title}; too few to fit, so the prior is used", fold.models
+        )
+    yield from _table("Overall: the mean of the folds", evaluation.overall)
+    yield from _table("Pooled over the folds", evaluation.pooled)
+    if evaluation.lines:
+        yield from _table(
+            f"Buggy lines found, in {counted(evaluation.line_commits, 'commit')}", evaluation.lines
+        )
+
+
+def _table(title: str, rows: Mapping[str, Metrics]) -> Iterator[str]:
+    widths = {name: max(len(_HEADINGS[name]) + 1, 7) for name in next(iter(rows.values()))}
+    yield ""
+    yield title
+    yield " " * 14 + "".join(_HEADINGS[name].rjust(width) for name, width in widths.items())
+    for model, metrics in rows.items():
+        cells = (
+            "-" if (value := metrics.get(name)) is None else f"{value:.{3 if value < 10 else 1}f}"
+            for name in widths
+        )
+        yield f"{model:<14}" + "".join(map(str.rjust, cells, widths.values()))
+
+
+def write_predictions(evaluation: Evaluation, path: Path) -> None:
+    write_csv(path, ("commit", "fold", "risk"), evaluation.predictions)
+
+
+def write_line_predictions(evaluation: Evaluation, path: Path) -> None:
+    rows = (
+        (commit, as_unicode(file), line, risk) for commit, file, line, risk in evaluation.line_predictions
+    )
+    write_csv(path, ("commit", "path", "line", "risk"), rows)

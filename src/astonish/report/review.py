@@ -1,0 +1,88 @@
+"""A review, for the terminal."""
+
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from astonish.core.findings import Finding, LineFinding, Review
+from astonish.core.text import counted, printable
+
+_CODE_WIDTH = 110
+_SUBJECT_WIDTH = 90
+_BRIEF = 3  # functions and lines for each of several commits, unless more are asked for
+
+
+def review_lines(review: Review, brief: bool, colour: bool) -> Iterator[Text]:
+    """Without colour, carets mark the surprising tokens."""
+    most = _BRIEF if brief and review.commits_scored > 1 else None
+    yield Text(f"Risk of needing a later fix: {review.scope}", "bold")
+    for note in review.notes:
+        yield Text(note, "dim")
+    for finding in filter(None, [review.overall, *review.commits]):
+        yield Text()
+        yield from _finding(
+            finding, finding is review.overall, None if finding is review.overall else most, colour
+        )
+    if review.commits_scored > len(review.commits):
+        yield Text()
+        rest = counted(review.commits_scored - len(review.commits), "less risky commit")
+        yield Text(f"{rest} not shown; --top 0 shows all.", "dim")
+
+
+def _percent(risk: float) -> str:
+    return "<0.1%" if 0 < risk < 0.001 else f"{risk:.1%}" if 0 < risk < 0.095 else f"{risk:.0%}"
+
+
+def _finding(finding: Finding, is_range: bool, most: int | None, colour: bool) -> Iterator[Text]:
+    times = finding.risk / finding.usual_risk
+    style = "bold red" if times >= 2 else "bold yellow" if times >= 1 else "bold green"
+    name = f"{finding.commit[:10]}  " if finding.commit and not is_range else ""
+    subject = Text(printable(finding.subject), "bold")
+    subject.truncate(_SUBJECT_WIDTH, overflow="ellipsis")
+    usual = f"  ({times:.1f} times the usual)" if times >= 1.5 else ""
+    yield Text.assemble(
+        (f"{_percent(finding.risk):>5}", style), "  ", (name, "cyan"), subject, (usual, "dim")
+    )
+    for reason in finding.reasons:
+        yield Text(f"       - {reason}")
+    for function in finding.functions[:most]:
+        place = f"  {printable(function.path)}:{function.start_line}-{function.end_line}"
+        yield Text.assemble(
+            f"       {_percent(function.risk):>5}  ", (printable(function.name), "magenta"), (place, "dim")
+        )
+    # Lines that were chosen for their risk are easier to read in file order.
+    shown = finding.lines[:most]
+    for path in dict.fromkeys(line.path for line in shown):
+        yield Text(f"       {printable(path)}", "blue")
+        for line in sorted((line for line in shown if line.path == path), key=lambda line: line.line):
+            yield from _line(line, colour)
+    for file in finding.unscored[:most]:
+        yield Text(f"       not scored: {printable(file.path)} ({file.reason})", "yellow")
+    if most and len(finding.unscored) > most:
+        yield Text(f"       not scored: {counted(len(finding.unscored) - most, 'more file')}", "yellow")
+    if finding.parse_errors:
+        files = counted(len(finding.parse_errors), "file")
+        yield Text(f"       {files} parsed only in part, which does not add to the risk", "dim")
+
+
+def _line(line: LineFinding, colour: bool) -> Iterator[Text]:
+    code = Text()
+    at = len(line.code) - len(line.code.lstrip())
+    for token in line.surprising:
+        start = max(token.column - 1, at)
+        code.append(_plain(line.code[at:start]))
+        at = start + len(token.text)
+        code.append(_plain(line.code[start:at]), "bold underline yellow")
+    code.append(_plain(line.code[at:].rstrip()))
+    code.truncate(_CODE_WIDTH, overflow="ellipsis")
+    margin = f"       {_percent(line.risk):>5} {line.bits:5.0f} bits {line.line:>6} | "
+    yield Text.assemble((margin, "dim"), code)
+    if code.spans and not colour:
+        carets = ""
+        for start, end, _ in code.spans:
+            carets = carets.ljust(code[:start].cell_len) + "^" * code[start:end].cell_len
+        yield Text(" " * (len(margin) - 2) + "| " + carets)
+
+
+def _plain(code: str) -> str:
+    return printable(code.replace("\t", " "))

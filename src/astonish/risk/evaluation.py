@@ -1,0 +1,245 @@
+"""Longitudinal evaluation: train on the past, test on what came next, beside the baselines."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, date, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from astonish.core.arrays import Array
+from astonish.core.errors import AstonishError
+from astonish.core.progress import Progress, silent
+from astonish.history.commits import Commit, ancestors, in_time_order
+from astonish.history.mining import open_history
+from astonish.history.repository import Repository, StrPath
+from astonish.risk.facts import Facts
+from astonish.risk.features import RISK_MODELS
+from astonish.risk.label_files import (
+    attach_commit_labels,
+    attach_line_labels,
+    read_commit_labels,
+    read_line_labels,
+)
+from astonish.risk.labels import BuggyLines, Labelled, change_facts, mark_lines, own_labels
+from astonish.risk.metrics import (
+    Metrics,
+    best_threshold,
+    commit_metrics,
+    line_metrics,
+    mean_metrics,
+    recall_at_effort,
+)
+from astonish.risk.training import Judge, check_model, fit
+
+FOLDS = 5
+_MIN_LINES = 10  # a commit with fewer leaves nothing to rank
+
+
+@dataclass(frozen=True)
+class Fold:
+    fold: int
+    train: int
+    train_buggy: int
+    test: int
+    test_buggy: int
+    fitted: bool  # false where the prior stood in, for want of buggy commits to learn from
+    models: dict[str, Metrics]
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    model: str
+    labels: str  # "szz", "szz-hindsight" or "supplied"
+    commits: int
+    buggy: int
+    skipped_label_rows: int
+    skipped_line_label_rows: int
+    folds: list[Fold]
+    overall: dict[str, Metrics]  # the mean of the folds
+    pooled: dict[str, Metrics]
+    line_commits: int
+    lines: dict[str, Metrics]
+    warnings: list[str]
+    predictions: list[tuple[str, int, float]] = field(repr=False)  # commit, fold, risk
+    line_predictions: list[tuple[str, str, int, float]] = field(repr=False)  # commit, path, line, risk
+
+
+class _Scored(NamedTuple):
+    judge: Judge
+    risk: Array
+    flagged: Array
+
+
+def evaluate(
+    repository: StrPath = ".",
+    *,
+    model: str = "default",
+    labels: StrPath | None = None,
+    line_labels: StrPath | None = None,
+    since: date | None = None,
+    until: date | None = None,
+    hindsight: bool = False,
+    seed: int = 0,
+    jobs: int | None = None,
+    progress: Progress = silent,
+) -> Evaluation:
+    """Five folds in time order, each a tenth of the commits. `since` and `until` are inclusive days in UTC.
+
+    Without `labels` the truth comes from SZZ, and each fold learns only from the fixes that had landed before
+    it, unless `hindsight` lets it learn from all.
+    """
+    check_model(model)
+    if hindsight and labels:
+        raise AstonishError("hindsight is for SZZ labels; supplied labels carry no dates")
+    commit_rows = read_commit_labels(Path(labels)) if labels else None
+    line_rows = read_line_labels(Path(line_labels)) if line_labels else None
+    found = Repository.find(repository)
+    if not (tip := found.head()):
+        raise AstonishError("this repository has no commits to evaluate on")
+    with open_history(found, jobs, progress) as history:
+        (head,) = history.read([tip])
+        supplied, skipped = (
+            attach_commit_labels(history, commit_rows) if commit_rows is not None else (None, 0)
+        )
+        history.analyse()
+        facts = Facts(history)
+        truth = supplied or own_labels(facts, head, window=None)
+        truth = truth.where([_within(commit, since, until) for commit in truth.commits])
+        _check_enough(truth, history.warnings())
+        facts.measure(truth.commits)
+        true_lines, skipped_lines = truth.buggy_lines, 0
+        if line_rows is not None:
+            true_lines, skipped_lines = attach_line_labels(history, line_rows)
+        if supplied or hindsight:
+            truth = replace(truth, buggy_lines=true_lines, exposure=np.ones(len(truth.commits)))
+        run = _Run(facts, truth, None if supplied or hindsight else head, model)
+        line_predictions, ranked_lines = run.rank_lines(true_lines, np.random.default_rng(seed))
+        return Evaluation(
+            model,
+            "supplied" if supplied else "szz-hindsight" if hindsight else "szz",
+            len(truth.commits),
+            int(truth.is_buggy.sum()),
+            skipped,
+            skipped_lines,
+            run.folds,
+            {name: mean_metrics([fold.models[name] for fold in run.folds]) for name in run.folds[0].models},
+            run.metrics(range(FOLDS)),
+            len(ranked_lines["random"]),
+            {name: mean_metrics(rows) for name, rows in ranked_lines.items() if rows},
+            history.warnings(),
+            run.predictions(),
+            line_predictions,
+        )
+
+
+class _Run:
+    """Fits every model for every fold. With `head`, labels are those known when the fold began."""
+
+    def __init__(self, facts: Facts, truth: Labelled, head: Commit | None, model: str) -> None:
+        from sklearn.model_selection import TimeSeriesSplit
+
+        self._facts, self._truth, self._model = facts, truth, model
+        self._changes = facts.changes(truth.commits)
+        names = dict.fromkeys([model, *RISK_MODELS])
+        measures = {name: change_facts(facts, name, truth.commits) for name in names}
+        place = {commit: index for index, commit in enumerate(truth.commits)}
+        timeline = in_time_order(ancestors([head])) if head else []
+        self._tests: list[Array] = []
+        self._scored: list[dict[str, _Scored]] = []
+        self.folds: list[Fold] = []
+        for number, (train, test) in enumerate(
+            TimeSeriesSplit(FOLDS, test_size=len(place) // 10).split(self._changes)
+        ):
+            facts.history.progress("Evaluating", number, FOLDS)
+            known = _known_before(facts, head, timeline, truth.commits[test[0]]) if head else truth
+            known = known.where([place.get(commit, len(place)) < len(train) for commit in known.commits])
+            rows = [place[commit] for commit in known.commits]
+            scored = {}
+            for name, table in measures.items():
+                judge = fit(facts, name, known, table[rows])
+                threshold = best_threshold(
+                    known.is_buggy, judge.change_risk(table[rows], self._changes[rows])
+                )
+                risk = judge.change_risk(table[test], self._changes[test])
+                scored[name] = _Scored(judge, risk, risk >= threshold)
+            self._tests.append(test)
+            self._scored.append(scored)
+            sizes = len(rows), int(known.is_buggy.sum()), len(test), int(truth.is_buggy[test].sum())
+            self.folds.append(Fold(number + 1, *sizes, scored[model].judge.is_own, self.metrics([number])))
+
+    def metrics(self, folds: Sequence[int]) -> dict[str, Metrics]:
+        test = np.concatenate([self._tests[fold] for fold in folds])
+        is_buggy, effort = (
+            self._truth.is_buggy[test],
+            np.maximum(self._changes["effort"][test], 1).astype(float),
+        )
+        rows = {
+            name: commit_metrics(
+                is_buggy,
+                np.concatenate([self._scored[fold][name].risk for fold in folds]),
+                np.concatenate([self._scored[fold][name].flagged for fold in folds]),
+                effort,
+            )
+            for name in self._scored[0]
+        }
+        return {
+            **rows,
+            "smallest-first": {"recall_at_20_effort": recall_at_effort(is_buggy, -effort, effort)},
+        }
+
+    def predictions(self) -> list[tuple[str, int, float]]:
+        return [
+            (self._truth.commits[index].hash, fold, risk)
+            for fold, (test, scored) in enumerate(zip(self._tests, self._scored, strict=True), 1)
+            for index, risk in zip(test, scored[self._model].risk.tolist(), strict=True)
+        ]
+
+    def rank_lines(
+        self, truth: BuggyLines, random: np.random.Generator
+    ) -> tuple[list[tuple[str, str, int, float]], dict[str, list[Metrics]]]:
+        versions = self._facts.history.versions
+        predictions = []
+        ranked: dict[str, list[Metrics]] = {self._model: [], "longest-first": [], "random": []}
+        for test, scored in zip(self._tests, self._scored, strict=True):
+            judge, risks, _ = scored[self._model]
+            for index, risk in zip(test, risks, strict=True):
+                commit = self._truth.commits[index]
+                lines = self._facts.lines(commit).lines
+                share = judge.line.probability(lines)
+                predictions += [
+                    (commit.hash, versions[version].path, row + 1, line_risk)
+                    for (version, row), line_risk in zip(
+                        lines[["version", "row"]].tolist(), (risk * share).tolist(), strict=True
+                    )
+                ]
+                product = lines["is_product"] > 0
+                is_buggy = mark_lines(lines, truth.get(commit, ()))[product]
+                if len(is_buggy) >= _MIN_LINES and is_buggy.any() and not is_buggy.all():
+                    for name, priority in zip(
+                        ranked, (share, lines["tokens"], np.zeros(len(lines))), strict=True
+                    ):
+                        ranked[name].append(line_metrics(is_buggy, priority[product], random))
+        return predictions, ranked
+
+
+def _known_before(facts: Facts, head: Commit, timeline: list[Commit], first_test: Commit) -> Labelled:
+    """A fix has landed once it is on the main line, so the labels are those at the main line's last commit."""
+    earlier = timeline[: timeline.index(first_test)]
+    landed = next((commit for commit in reversed(earlier) if head.at_depth(commit.depth) is commit), None)
+    return own_labels(facts, landed) if landed else Labelled([], np.empty(0, bool), np.empty(0))
+
+
+def _within(commit: Commit, since: date | None, until: date | None) -> bool:
+    return (since or date.min) <= datetime.fromtimestamp(commit.time, UTC).date() <= (until or date.max)
+
+
+def _check_enough(truth: Labelled, warnings: list[str]) -> None:
+    if len(truth.commits) < 2 * FOLDS:
+        problem = f"five folds need at least 10 labelled commits, and there are {len(truth.commits)}."
+    elif not truth.is_buggy.any():
+        problem = "none of the commits is known to be buggy, so there is nothing to predict; give --labels."
+    else:
+        return
+    raise AstonishError(" ".join([problem, *warnings]))

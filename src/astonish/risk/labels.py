@@ -1,0 +1,94 @@
+"""Which changes and lines turned out to be buggy, as far as anyone knew at a given commit."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import compress
+
+import numpy as np
+
+from astonish.core.arrays import Array
+from astonish.core.findings import Training
+from astonish.history.commits import Commit, ancestors, in_time_order
+from astonish.history.tracing import ignored_commits
+from astonish.risk.classifier import Examples
+from astonish.risk.facts import LINE, Facts
+from astonish.risk.kamei import kamei_measures
+
+WINDOW = 10_000  # the latest commits that are learned from
+_HALF_LIFE = 1500  # in commits; a project's habits drift
+_MAX_LINE_WEIGHT = 200  # lines of one commit are far from independent
+
+BuggyLines = Mapping[Commit, Collection[tuple[int, int]]]  # (version, row)
+
+
+@dataclass(frozen=True)
+class Labelled:
+    commits: list[Commit]  # oldest first
+    is_buggy: Array
+    exposure: Array
+    buggy_lines: BuggyLines = field(default_factory=dict)
+    training: Training = field(default_factory=Training)
+
+    def where(self, chosen: Sequence[bool]) -> "Labelled":
+        mask = np.array(chosen, bool)
+        commits = list(compress(self.commits, chosen))
+        return replace(self, commits=commits, is_buggy=self.is_buggy[mask], exposure=self.exposure[mask])
+
+
+def history_behind(checkpoint: Commit, window: int | None = WINDOW) -> list[Commit]:
+    commits = in_time_order(c for c in ancestors([checkpoint]) if not c.is_merge and not c.is_boundary)
+    return commits[-window:] if window else commits
+
+
+def own_labels(facts: Facts, checkpoint: Commit, window: int | None = WINDOW) -> Labelled:
+    """SZZ labels for the checkpoint's ancestors, from the fixes among them."""
+    commits = history_behind(checkpoint, window)
+    facts.measure(commits)
+    changes = facts.changes(commits)
+    ignored, _ = ignored_commits(facts.history, checkpoint.hash)
+    fixes = [commit for commit, is_fix in zip(commits, changes["is_fix"], strict=True) if is_fix]
+    buggy_lines: dict[Commit, set[tuple[int, int]]] = {}
+    delay: dict[Commit, int] = {}
+    for fix in fixes:
+        for version, row in facts.tracer.trace(fix, ignored):
+            buggy_lines.setdefault(version.commit, set()).add((version.id, row))
+            delay.setdefault(version.commit, max(fix.time - version.commit.time, 0))
+    usable = (changes["changes_code"] > 0) & (changes["is_bulk"] == 0)
+    commits = [commit for commit, keep in zip(commits, usable, strict=True) if keep and commit not in ignored]
+    is_buggy = np.array([commit in buggy_lines for commit in commits], bool)
+    delays = np.sort([delay[commit] for commit in commits if commit in delay])
+    ages = [max(checkpoint.time - commit.time, 0) for commit in commits]
+    exposure = (np.searchsorted(delays, ages, "right") + 1) / (len(delays) + 1)
+    training = Training(len(commits), len(fixes), len(delays), int(changes["is_bulk"].sum()))
+    return Labelled(commits, is_buggy, exposure, buggy_lines, training)
+
+
+def change_facts(facts: Facts, model: str, commits: Sequence[Commit]) -> Array:
+    return kamei_measures(facts.history, commits) if model == "kamei" else facts.changes(commits)
+
+
+def change_examples(measures: Array, labelled: Labelled) -> Examples:
+    weight = 0.5 ** (np.arange(len(measures))[::-1] / _HALF_LIFE)
+    return Examples(measures, labelled.is_buggy, weight, labelled.exposure)
+
+
+def line_examples(facts: Facts, labelled: Labelled) -> Examples:
+    """The lines of buggy commits: the line model says where a defect is, given that there is one."""
+    all_lines, labels, weights = [np.empty(0, LINE)], [np.empty(0, bool)], [np.empty(0)]
+    for commit in labelled.commits:
+        if commit in labelled.buggy_lines:
+            lines = facts.lines(commit).lines
+            is_buggy = mark_lines(lines, labelled.buggy_lines[commit])
+            if is_buggy.any():
+                all_lines.append(lines)
+                labels.append(is_buggy)
+                # A commit with many buggy lines counts as one defect, not many.
+                share = min(1 / np.sqrt(is_buggy.sum()), _MAX_LINE_WEIGHT / len(lines))
+                weights.append(np.full(len(lines), share))
+    weight = np.concatenate(weights)
+    return Examples(np.concatenate(all_lines), np.concatenate(labels), weight, np.ones(len(weight)))
+
+
+def mark_lines(lines: Array, chosen: Collection[tuple[int, int]]) -> Array:
+    keys = (lines["version"].astype(np.int64) << 32) + lines["row"]
+    return np.isin(keys, [(version << 32) + row for version, row in chosen])

@@ -1,0 +1,110 @@
+"""From a commit's measurements to its finding: the risk, the reasons, and the functions and lines to read."""
+
+import numpy as np
+
+from astonish.core.arrays import Array
+from astonish.core.findings import Finding, FunctionFinding, LineFinding, SurprisingToken, Unscored
+from astonish.history.commits import Commit
+from astonish.history.mining import History
+from astonish.risk.facts import Facts, LineFacts
+from astonish.risk.norms import z_scores
+from astonish.risk.reasons import explain
+from astonish.risk.training import Judge
+from astonish.syntax.source import Source
+
+_DIGITS = 6
+
+
+def finding_for(facts: Facts, commit: Commit, judge: Judge, measures: Array, top: int | None) -> Finding:
+    history = facts.history
+    change, found = facts.changes([commit]), facts.lines(commit)
+    risk = float(judge.change_risk(measures, change)[0])
+    share = judge.line.probability(found.lines)  # that the line is at fault, given that the commit is
+    changes = history.changes(commit)
+    unscored = [Unscored(v.path, v.left_out) for v in history.versions.of_commit(commit) if v.left_out]
+    unscored += [Unscored(version.path, edit.skipped) for version, edit in changes if edit.skipped]
+    return Finding(
+        commit.hash,
+        commit.subject,
+        round(risk, _DIGITS),
+        round(judge.usual_risk, _DIGITS),
+        "own" if judge.is_own else "prior",
+        explain(judge.change, measures, change, bool(unscored)),
+        _functions(history, commit, found.lines, share, risk)[:top],
+        _lines(history, found, risk * share, z_scores(found.lines, judge.norms), top),
+        sorted(unscored, key=lambda file: file.path),
+        [version.path for version, edit in changes if edit.has_error],
+        bool(change["is_bulk"][0]),
+    )
+
+
+def _functions(
+    history: History, commit: Commit, lines: Array, share: Array, risk: float
+) -> list[FunctionFinding]:
+    findings = []
+    for version, edit in history.changes(commit):
+        first, last = np.searchsorted(lines["version"], [version.id, version.id + 1])
+        own = lines[first:last]
+        # Defects cluster, so a function's lines count as fewer chances than there are lines.
+        count, clean, bits, tree_bits = (
+            np.bincount(own["function"] + 1, values, len(edit.functions) + 1)[1:].tolist()
+            for values in (None, np.log1p(-share[first:last]), own["bits"], own["tree_bits"])
+        )
+        worst = np.zeros(len(edit.functions) + 1)
+        np.maximum.at(worst, own["function"], share[first:last])
+        for index, change in enumerate(edit.functions):
+            if change.after is None:
+                continue
+            if count[index]:
+                at_fault = max(-np.expm1(clean[index] / count[index] ** 0.25), worst[index])
+            else:  # it only lost or moved lines
+                at_fault = version.is_product / (len(edit.functions) + len(lines))
+            findings.append(
+                FunctionFinding(
+                    version.path,
+                    *change.after,
+                    round(float(risk * at_fault), _DIGITS),
+                    round(bits[index], 2),
+                    round(tree_bits[index], 2),
+                )
+            )
+    return sorted(findings, key=lambda finding: (-finding.risk, -finding.bits))
+
+
+def _lines(history: History, found: LineFacts, risks: Array, z: Array, top: int | None) -> list[LineFinding]:
+    lines, marks = found.lines, found.marks
+    chosen = np.argsort(-risks, kind="stable")[:top].tolist()
+    versions = {index: history.versions[int(lines["version"][index])] for index in chosen}
+    contents = history.objects.reader.read({version.blob for version in versions.values()})
+    sources = {blob: Source.of(content) for blob, content in contents.items()}
+    mark_bounds = np.searchsorted(marks["line"], np.arange(len(lines) + 1))
+    findings = []
+    for index, version in versions.items():
+        line = lines[index]
+        code = sources[version.blob].row(line["row"]) if version.blob in sources else b""
+        functions = history.edit(version.steps[0].edit).functions
+        function = functions[line["function"]].after if line["function"] >= 0 else None
+        surprising = [
+            SurprisingToken(
+                _text(code[column : column + width]), len(_text(code[:column])) + 1, round(bits, 2)
+            )
+            for _, column, width, bits in marks[mark_bounds[index] : mark_bounds[index + 1]].tolist()
+        ]
+        findings.append(
+            LineFinding(
+                version.path,
+                int(line["row"]) + 1,
+                round(float(risks[index]), _DIGITS),
+                round(float(line["bits"]), 2),
+                round(float(z[index]), 2),
+                round(float(line["tree_bits"]), 2),
+                function.name if function else None,
+                _text(code),
+                surprising,
+            )
+        )
+    return findings
+
+
+def _text(code: bytes) -> str:
+    return code.decode(errors="replace")

@@ -1,0 +1,112 @@
+"""Plain words for what moved a change's risk. Reasons speak of code, never of people."""
+
+from collections.abc import Callable
+
+from astonish.core.arrays import Array
+from astonish.core.limits import BULK_FILES, BULK_LINES
+from astonish.core.text import counted
+from astonish.risk.classifier import Classifier
+
+_WORTH_SAYING = 0.1  # in log-odds
+_MOST = 4
+
+Measures = dict[str, float]
+
+
+def _size(m: Measures) -> str:
+    if not m["written"]:
+        if m["removed"] or m["moved"]:
+            return f"Only removes or moves code ({counted(m['removed'] + m['moved'], 'line')})"
+        return "Only removes imports or separators" if m["files"] else "Changes only tests or examples"
+    places = [counted(m["functions"], "function")] if m["functions"] else []
+    where = " of ".join([*places, counted(m["files"], "file")])
+    return f"Writes {counted(m['written'], 'line')} of code in {where}"
+
+
+def _surprise(m: Measures) -> str | None:
+    if m["surprising_lines"]:
+        lines = counted(m["surprising_lines"], "line")
+        return f"Surprising tokens on {lines}; the new code averages {m['capped_bits'] / m['tokens']:.1f} bits a token"
+    return f"{counted(m['novel_lines'], 'line')} unlike any in the project" if m["novel_lines"] else None
+
+
+def _logic(m: Measures) -> str | None:
+    if not m["branches"]:
+        return f"Writes {counted(m['operators'], 'operator')}" if m["operators"] else None
+    depth = f", with code nested {m['nesting']:.0f} deep" if m["nesting"] > 1 else ""
+    return f"Writes {counted(m['branches'], 'branch', 'branches')}{depth}"
+
+
+def _past_fixes(m: Measures) -> str | None:
+    if m["function_fixes"]:
+        return f"Changes a function that holds lines from {counted(m['function_fixes'], 'earlier fix', 'earlier fixes')}"
+    return (
+        f"Changes a file that was fixed {counted(m['file_fixes'], 'time')} before"
+        if m["file_fixes"]
+        else None
+    )
+
+
+def _churn(m: Measures) -> str | None:
+    if m["function_commits"] > 2:
+        return f"Changes a function that {m['function_commits']:.0f} earlier commits have shaped"
+    return "Changes a file that has changed often lately" if m["file_heat"] > 2 else None
+
+
+def _tests(m: Measures) -> str | None:
+    if m["test_lines"] and m["written"]:
+        return f"Comes with {counted(m['test_lines'], 'line')} of tests or examples, a sign of new behaviour"
+    return None
+
+
+_WORDS: dict[str, Callable[[Measures], str | None]] = {
+    "size": _size,
+    "surprise": _surprise,
+    "shape": lambda m: (
+        f"Syntax that is rare in this project on {counted(m['odd_shapes'], 'line')}"
+        if m["odd_shapes"]
+        else None
+    ),
+    "logic": _logic,
+    "length": lambda m: f"Changes a function of {counted(m['function_lines'], 'line')}",
+    "past_fixes": _past_fixes,
+    "churn": _churn,
+    "tests": _tests,
+    "fix": lambda m: "Is a fix, and fixes often need fixing" if m["says_fix"] else None,
+}
+_BASELINE_WORDS: dict[str, Callable[[Measures], str | None]] = {
+    "lines_added": lambda m: f"Adds {counted(m['lines_added'], 'line')} outside tests",
+    "added": lambda m: f"Adds {counted(m['added'], 'line')}",
+    "deleted": lambda m: f"Deletes {counted(m['deleted'], 'line')}",
+    "files": lambda m: f"Changes {counted(m['files'], 'file')}",
+    "directories": lambda m: f"Changes {counted(m['directories'], 'folder')}",
+    "size": lambda m: f"Its files average {counted(m['size'], 'line')}",
+    "changes": lambda m: f"Its files were changed {counted(m['changes'], 'time')} before",
+    "age": lambda m: f"Its files last changed {counted(m['age'], 'day')} ago",
+}
+
+
+def explain(classifier: Classifier, measures: Array, change: Array, has_unscored: bool) -> list[str]:
+    """The groups of features that raise the risk most, strongest first; for a quiet change, its size."""
+    facts, seen = _as_dict(change), _as_dict(measures)
+    if not facts["changes_code"]:
+        return [
+            "Changes no code that could be scored"
+            if has_unscored
+            else "Changes no code, comments and layout aside"
+        ]
+    words = _WORDS if classifier.model == "default" else _BASELINE_WORDS
+    ranked = sorted(classifier.attributions(measures).items(), key=lambda item: -item[1])
+    raising = [words[group](seen) for group, shift in ranked if shift >= _WORTH_SAYING and group in words]
+    reasons = [reason for reason in raising if reason][:_MOST]
+    if not facts["written"] and classifier.model == "default":
+        reasons = []
+    if facts["is_bulk"]:
+        reasons.append(
+            f"A bulk change (over {BULK_FILES} files or {BULK_LINES:,} lines), so its risk is a rough guess"
+        )
+    return reasons or [_size(facts)]
+
+
+def _as_dict(record: Array) -> Measures:
+    return dict(zip(record.dtype.names or (), record[0].tolist(), strict=True))

@@ -1,0 +1,129 @@
+"""The main job: which commits, functions and lines deserve review."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from astonish.core.errors import AstonishError
+from astonish.core.findings import Finding, Review
+from astonish.core.progress import Progress, silent
+from astonish.core.text import counted
+from astonish.history.commits import Commit
+from astonish.history.mining import History, open_history
+from astonish.history.repository import Repository, StrPath
+from astonish.history.selection import Change, select
+from astonish.history.uncommitted import author_of_new_commits, make_commit
+from astonish.risk.facts import Facts
+from astonish.risk.labels import change_facts, history_behind
+from astonish.risk.ranking import finding_for
+from astonish.risk.training import (
+    MIN_INDUCING,
+    Judge,
+    check_model,
+    checkpoint_for_child_of,
+    judge_at,
+    needs_fitting,
+    prior,
+)
+
+
+def assess(
+    repository: StrPath = ".",
+    revision: str | None = None,
+    *,
+    staged: bool = False,
+    top: int = 10,
+    model: str = "default",
+    jobs: int | None = None,
+    progress: Progress = silent,
+) -> Review:
+    """Rank changes, and their functions and lines, by the chance that they will need a fix.
+
+    `revision` is a commit or a range `A..B`. With neither it nor `staged`, the uncommitted changes are
+    scored if they touch source, and otherwise the latest 20 commits. `top` cuts each list; 0 keeps all.
+    """
+    check_model(model)
+    if top < 0:
+        raise AstonishError(f"top must be 0 or more, not {top}")
+    with open_history(Repository.find(repository), jobs, progress) as history:
+        selection = select(history, revision, staged)
+        history.analyse()
+        facts, commits, change = Facts(history), selection.commits, selection.change
+        parents = [commit.parent for commit in commits] + ([change.base] if change else [])
+        judges = _judges(facts, model, parents, commits)
+        findings = _ranked(facts, model, commits, judges, top or None)
+        overall = None
+        if change:
+            finding = _judge_change(facts, model, change, judges[-1], top or None)
+            findings, overall = (findings, finding) if change.tip else ([finding], None)
+        newest = judges[0] if judges else prior(model)
+        return Review(
+            selection.scope,
+            "own" if newest.is_own else "prior",
+            newest.training,
+            findings,
+            len(commits) if overall or not change else 1,
+            overall,
+            [_model_note(history, newest), *selection.notes],
+            history.warnings(),
+        )
+
+
+def _judges(
+    facts: Facts, model: str, parents: Sequence[Commit | None], commits: Sequence[Commit]
+) -> list[Judge]:
+    """The judge for a change on top of each parent. All that they need is measured in one walk."""
+    checkpoints = [checkpoint_for_child_of(parent) for parent in parents]
+    unfitted = [point for point in set(checkpoints) if point and needs_fitting(facts.history, model, point)]
+    facts.measure([*commits, *(commit for point in unfitted for commit in history_behind(point))])
+    judges = {point: judge_at(facts, model, point) for point in dict.fromkeys(checkpoints)}
+    return [judges[point] for point in checkpoints]
+
+
+def _ranked(
+    facts: Facts, model: str, commits: Sequence[Commit], judges: Sequence[Judge], top: int | None
+) -> list[Finding]:
+    measures, changes = change_facts(facts, model, commits), facts.changes(commits)
+    rows = [slice(index, index + 1) for index in range(len(commits))]
+    risks = [
+        judge.change_risk(measures[row], changes[row])[0] for judge, row in zip(judges, rows, strict=False)
+    ]
+    order = sorted(range(len(commits)), key=lambda index: -risks[index])[:top]
+    return [finding_for(facts, commits[index], judges[index], measures[rows[index]], top) for index in order]
+
+
+def _judge_change(facts: Facts, model: str, change: Change, judge: Judge, top: int | None) -> Finding:
+    history = facts.history
+    latest = change.tip or change.base
+    author = (
+        change.tip.author
+        if change.tip
+        else author_of_new_commits(history.repository)
+        if model == "kamei"
+        else ""
+    )
+    name = make_commit(
+        history.objects, change.tree, change.base and change.base.hash, latest.time if latest else 0, author
+    )
+    with history.cache.provisional():
+        commits = history.read([name])
+        history.analyse()
+        facts.measure(commits)
+        finding = finding_for(facts, commits[0], judge, change_facts(facts, model, commits), top)
+    return replace(finding, commit=change.tip.hash if change.tip else None, subject=change.title)
+
+
+def _model_note(history: History, judge: Judge) -> str:
+    training = judge.training
+    if judge.is_own:
+        bulk = training.bulk_commits_left_out
+        return (
+            f"Learned from this repository: {counted(training.commits, 'earlier commit')}, of which "
+            f"{training.inducing:,} later needed a fix"
+            + (f" ({counted(bulk, 'bulk commit')} left out)." if bulk else ".")
+        )
+    if not history.repository.is_whole:
+        return "Scored with the shipped prior, because this clone lacks part of the history."
+    return (
+        f"Scored with the shipped prior. This repository's own model takes over once {MIN_INDUCING} of its "
+        f"commits are known to have needed a fix ({training.inducing} so far)."
+    )

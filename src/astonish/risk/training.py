@@ -1,0 +1,125 @@
+"""The classifiers that judge a commit: the shipped prior, refitted at the last checkpoint before it."""
+
+import json
+from dataclasses import asdict, dataclass, replace
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+
+from astonish.core.arrays import Array
+from astonish.core.errors import AstonishError
+from astonish.core.findings import Training
+from astonish.history.commits import Commit
+from astonish.history.mining import History
+from astonish.risk.classifier import Classifier, Examples
+from astonish.risk.facts import LINE, Facts
+from astonish.risk.features import LINE_MODEL, RISK_MODELS
+from astonish.risk.labels import Labelled, change_examples, change_facts, line_examples, own_labels
+from astonish.risk.norms import fit_norms
+
+MIN_INDUCING = 20  # with fewer known inducing commits, the prior is used as it is
+_CHECKPOINT_STEP, _MAX_CHECKPOINT_STEP = 20, 320
+_COMMITS_FOR_NORMS = 300
+
+
+@dataclass(frozen=True)
+class Judge:
+    change: Classifier
+    line: Classifier
+    norms: Array
+    usual_risk: float
+    is_own: bool = False
+    training: Training = Training()  # noqa: RUF009  (frozen)
+
+    def change_risk(self, measures: Array, changes: Array) -> Array:
+        """A change to no code has no risk."""
+        return np.where(changes["changes_code"] > 0, self.change.probability(measures), 0.0)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "change": self.change.to_json(),
+            "line": self.line.to_json(),
+            "norms": self.norms.round(6).tolist(),
+            "usual_risk": round(self.usual_risk, 6),
+            "is_own": self.is_own,
+            "training": asdict(self.training),
+        }
+
+    @classmethod
+    def from_json(cls, model: str, stored: dict[str, Any]) -> "Judge":
+        return cls(
+            Classifier.from_json(model, stored["change"]),
+            Classifier.from_json(LINE_MODEL, stored["line"]),
+            np.array(stored["norms"]),
+            stored["usual_risk"],
+            stored["is_own"],
+            Training(**stored["training"]),
+        )
+
+
+def check_model(model: str) -> None:
+    if model not in RISK_MODELS:
+        raise AstonishError(f"there is no risk model {model!r}; choose one of {', '.join(RISK_MODELS)}")
+
+
+@cache
+def prior(model: str) -> Judge:
+    stored = json.loads(files(__package__).joinpath("prior.json").read_text())
+    return Judge.from_json(model, {**stored["shared"], **stored["models"][model]})
+
+
+def checkpoint_for_child_of(parent: Commit | None) -> Commit | None:
+    """The checkpoint for a change on top of `parent`.
+
+    Checkpoints lie at fixed first-parent depths, further apart as the history grows.
+    """
+    depth, step = parent.depth + 1 if parent else 0, _CHECKPOINT_STEP
+    while step < _MAX_CHECKPOINT_STEP and 32 * step <= depth:
+        step *= 2
+    return parent.at_depth(depth // step * step - 1) if parent and depth >= step else None
+
+
+def needs_fitting(history: History, model: str, checkpoint: Commit) -> bool:
+    return history.repository.is_whole and history.recall(f"judge {model}", checkpoint.id) is None
+
+
+def judge_at(facts: Facts, model: str, checkpoint: Commit | None) -> Judge:
+    history = facts.history
+    if checkpoint and needs_fitting(history, model, checkpoint):
+        labelled = own_labels(facts, checkpoint)
+        history.progress("Fitting the classifier", 0, 1)
+        judge = fit(facts, model, labelled, change_facts(facts, model, labelled.commits))
+        history.keep(f"judge {model}", checkpoint.id, json.dumps(judge.to_json()).encode())
+        history.cache.save()
+    # Read back even when fresh, so that a cold run equals a warm one to the last bit.
+    stored = checkpoint and history.recall(f"judge {model}", checkpoint.id)
+    return Judge.from_json(model, json.loads(stored)) if stored else prior(model)
+
+
+def fit(facts: Facts, model: str, labelled: Labelled, measures: Array, least: int = MIN_INDUCING) -> Judge:
+    start = replace(prior(model), training=labelled.training)
+    if labelled.is_buggy.sum() < least:
+        return start
+    examples = change_examples(measures, labelled)
+    change = start.change.refitted(examples)
+    return Judge(
+        change,
+        start.line.refitted(line_examples(facts, labelled)),
+        fit_norms(recent_lines(facts, labelled), start.norms),
+        usual_risk(change, examples, facts.changes(labelled.commits)),
+        True,
+        labelled.training,
+    )
+
+
+def recent_lines(facts: Facts, labelled: Labelled) -> Array:
+    recent = labelled.commits[-_COMMITS_FOR_NORMS:]
+    return np.concatenate([np.empty(0, LINE), *(facts.lines(commit).lines for commit in recent)])
+
+
+def usual_risk(change: Classifier, examples: Examples, changes: Array) -> float:
+    """The mean risk of a change that writes product code."""
+    weight = examples.weight * (changes["written"] > 0) + 1e-12
+    return float(np.average(change.probability(examples.facts), weights=weight))
