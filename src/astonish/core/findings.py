@@ -65,6 +65,12 @@ class Training:
     fixes: int = 0
     inducing: int = 0
     bulk_commits_left_out: int = 0
+    incomplete_commits_left_out: int = 0  # their objects are missing
+
+    @property
+    def is_patchy(self) -> bool:
+        """With a tenth of the history missing, too many lines cannot be traced."""
+        return 10 * self.incomplete_commits_left_out > self.commits
 
 
 @dataclass(frozen=True)

@@ -170,7 +170,7 @@ def _function_rows(history: History, commits: Sequence[Commit], with_code: bool)
         changes = [
             (v, history.versions.before(v), edit) for v, edit in history.changes(commit) if edit.functions
         ]
-        blobs = {side.blob for *sides, _ in changes for side in sides if with_code and side and side.blob}  # type: ignore[union-attr]
+        blobs = {side.blob for *sides, _ in changes for side in sides if with_code and side and side.blob}
         sources = {blob: Source.of(content) for blob, content in history.objects.reader.read(blobs).items()}
         for version, before, edit in changes:
             for change in edit.functions:

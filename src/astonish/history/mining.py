@@ -14,6 +14,7 @@ from astonish.core.git import GitError, as_lines
 from astonish.core.jobs import run_all
 from astonish.core.limits import BULK_FILES, BULK_LINES
 from astonish.core.progress import Progress, silent
+from astonish.core.text import counted
 from astonish.history import commits, versions
 from astonish.history.analysis import Request, analyse, batches
 from astonish.history.commits import Commit, CommitGraph, CommitText
@@ -109,12 +110,22 @@ class History:
         return {number for (number,) in self._db.execute("SELECT id FROM results WHERE kind = ?", (kind,))}
 
     def warnings(self) -> list[str]:
-        found = self.repository.warnings()
-        count, example = self._db.execute("SELECT count(*), min(name) FROM missing").fetchone()
-        if count and not self.repository.is_partial:
+        found = []
+        if self.repository.shallow:
             found.append(
-                f"{count} git object(s) are missing, such as {example}; the changes that need them are left "
-                "out. `git fsck` lists them."
+                "This is a shallow clone, so older history is unknown. `git fetch --unshallow` brings it "
+                "(in GitHub Actions, check out with `fetch-depth: 0`)."
+            )
+        count, example = self._db.execute("SELECT count(*), min(name) FROM missing").fetchone()
+        if count and self.repository.is_partial:
+            found.append(
+                f"This is a partial clone that lacks {counted(count, 'source object')}, and Astonish never "
+                "fetches. A clone made without --filter has them."
+            )
+        elif count:
+            found.append(
+                f"The repository is missing {counted(count, 'object')}, such as {example}; the changes that "
+                "need them are left out. `git fsck` lists them."
             )
         return found
 

@@ -35,7 +35,7 @@ class Repository:
     work_tree: Path | None
     object_format: str
     shallow: frozenset[str]  # the commits whose parents were not fetched
-    is_partial: bool
+    is_partial: bool  # it may still hold every object that we need
 
     @classmethod
     def find(cls, path: StrPath = ".") -> "Repository":
@@ -72,10 +72,6 @@ class Repository:
             frozenset(shallow.read_text().split() if shallow.exists() else ()),
             any((common_folder / "objects" / "pack").glob("*.promisor")),
         )
-
-    @property
-    def is_whole(self) -> bool:
-        return not (self.shallow or self.is_partial)
 
     @property
     def cache_folder(self) -> Path:
@@ -118,17 +114,3 @@ class Repository:
         objects = Objects(writer.with_environment(GIT_ALTERNATE_OBJECT_DIRECTORIES=theirs), writer, folder)
         objects.cut_history_at(self.shallow)
         return objects
-
-    def warnings(self) -> list[str]:
-        found = []
-        if self.shallow:
-            found.append(
-                "This is a shallow clone, so older history is unknown. `git fetch --unshallow` brings it "
-                "(in GitHub Actions, check out with `fetch-depth: 0`)."
-            )
-        if self.is_partial:
-            found.append(
-                "This is a partial clone, and Astonish never fetches what it lacks. "
-                "A clone made without --filter has the whole history."
-            )
-        return found

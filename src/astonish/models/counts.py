@@ -60,10 +60,10 @@ _AS_SYMBOL = np.uint64(1 << 63)  # keeps "symbol after context" apart from "long
 
 @compiled
 def _find(slots: Array, key: np.uint64) -> int:
-    index = np.int64(((key >> np.uint64(32)) * np.uint64(len(slots))) >> np.uint64(32))
+    index = int(np.int64(((key >> np.uint64(32)) * np.uint64(len(slots))) >> np.uint64(32)))
     while slots[index]["key"] != key and slots[index]["key"] != 0:
         index = index + 1 if index + 1 < len(slots) else 0
-    return int(index)
+    return index
 
 
 @compiled

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from astonish.core.arrays import Array, compiled, pack, unpack
+from astonish.history.analysis import MISSING
 from astonish.history.commits import Commit
 from astonish.history.edits import Edit, Loss
 from astonish.history.mining import History
@@ -26,9 +27,9 @@ def _record(names: str, *others: tuple[str, str]) -> np.dtype[Any]:
 # Counts are of the product's code, unless they name tests.
 CHANGE = _record(
     """lines_added effort written removed moved files functions test_lines new_file_lines novel_lines
-    fresh_tokens tokens capped_bits surprising_lines nodes tree_bits odd_shapes branches operators calls nesting
-    file_changes file_fixes file_heat function_commits function_fixes function_lines replaced_age
-    says_fix is_fix is_bulk changes_code"""
+    fresh_tokens tokens capped_bits surprising_lines nodes tree_bits odd_shapes branches operators calls
+    nesting file_changes file_fixes file_heat function_commits function_fixes function_lines replaced_age
+    says_fix is_fix is_bulk is_incomplete changes_code"""
 )
 LINE = _record(
     """bits capped_bits peak_bits unseen tokens fresh_tokens words operators numbers strings
@@ -95,6 +96,7 @@ class Facts:
         for version, edit in self.history.changes(commit):
             totals["effort"] += edit.lines_added + edit.lines_deleted
             totals["lines_added"] += edit.lines_added * version.is_product
+            totals["is_incomplete"] += edit.skipped == MISSING
             if not edit.changes_code:
                 continue
             totals["changes_code"] = 1

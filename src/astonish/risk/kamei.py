@@ -9,12 +9,9 @@ from astonish.core.arrays import Array
 from astonish.history.commits import Commit, ancestors
 from astonish.history.mining import History
 
-KAMEI = np.dtype(
-    [
-        (name, "f4")
-        for name in ["subsystems", "directories", "files", "entropy", "added", "deleted", "size", "says_fix", "developers", "age", "changes", "experience", "recent_experience", "subsystem_experience"]
-    ]
-)
+_NAMES = """subsystems directories files entropy added deleted size says_fix developers age changes experience
+    recent_experience subsystem_experience"""
+KAMEI = np.dtype([(name, "f4") for name in _NAMES.split()])
 _DAY, _YEAR = 86_400, 365 * 86_400
 
 

@@ -53,13 +53,14 @@ def own_labels(facts: Facts, checkpoint: Commit, window: int | None = WINDOW) ->
         for version, row in facts.tracer.trace(fix, ignored):
             buggy_lines.setdefault(version.commit, set()).add((version.id, row))
             delay.setdefault(version.commit, max(fix.time - version.commit.time, 0))
-    usable = (changes["changes_code"] > 0) & (changes["is_bulk"] == 0)
+    usable = (changes["changes_code"] > 0) & (changes["is_bulk"] == 0) & (changes["is_incomplete"] == 0)
     commits = [commit for commit, keep in zip(commits, usable, strict=True) if keep and commit not in ignored]
     is_buggy = np.array([commit in buggy_lines for commit in commits], bool)
     delays = np.sort([delay[commit] for commit in commits if commit in delay])
     ages = [max(checkpoint.time - commit.time, 0) for commit in commits]
     exposure = (np.searchsorted(delays, ages, "right") + 1) / (len(delays) + 1)
-    training = Training(len(commits), len(fixes), len(delays), int(changes["is_bulk"].sum()))
+    left_out = (int(np.count_nonzero(changes[name])) for name in ("is_bulk", "is_incomplete"))
+    training = Training(len(commits), len(fixes), len(delays), *left_out)
     return Labelled(commits, is_buggy, exposure, buggy_lines, training)
 
 

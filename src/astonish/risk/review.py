@@ -102,7 +102,7 @@ def _judge_change(facts: Facts, model: str, change: Change, judge: Judge, top: i
         else ""
     )
     name = make_commit(
-        history.objects, change.tree, change.base and change.base.hash, latest.time if latest else 0, author
+        history.objects, change.tree, change.base.hash if change.base else None, latest.time if latest else 0, author
     )
     with history.cache.provisional():
         commits = history.read([name])
@@ -121,7 +121,7 @@ def _model_note(history: History, judge: Judge) -> str:
             f"{training.inducing:,} later needed a fix"
             + (f" ({counted(bulk, 'bulk commit')} left out)." if bulk else ".")
         )
-    if not history.repository.is_whole:
+    if history.repository.shallow or training.is_patchy:
         return "Scored with the shipped prior, because this clone lacks part of the history."
     return (
         f"Scored with the shipped prior. This repository's own model takes over once {MIN_INDUCING} of its "

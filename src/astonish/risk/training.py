@@ -82,7 +82,7 @@ def checkpoint_for_child_of(parent: Commit | None) -> Commit | None:
 
 
 def needs_fitting(history: History, model: str, checkpoint: Commit) -> bool:
-    return history.repository.is_whole and history.recall(f"judge {model}", checkpoint.id) is None
+    return not history.repository.shallow and history.recall(f"judge {model}", checkpoint.id) is None
 
 
 def judge_at(facts: Facts, model: str, checkpoint: Commit | None) -> Judge:
@@ -98,9 +98,9 @@ def judge_at(facts: Facts, model: str, checkpoint: Commit | None) -> Judge:
     return Judge.from_json(model, json.loads(stored)) if stored else prior(model)
 
 
-def fit(facts: Facts, model: str, labelled: Labelled, measures: Array, least: int = MIN_INDUCING) -> Judge:
+def fit(facts: Facts, model: str, labelled: Labelled, measures: Array) -> Judge:
     start = replace(prior(model), training=labelled.training)
-    if labelled.is_buggy.sum() < least:
+    if labelled.is_buggy.sum() < MIN_INDUCING or labelled.training.is_patchy:
         return start
     examples = change_examples(measures, labelled)
     change = start.change.refitted(examples)

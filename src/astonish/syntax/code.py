@@ -62,7 +62,8 @@ def _spelling_costs() -> Array:
     share = np.full(257, 0.01 / 161)
     share[32:127] = 0.14 / 33
     share[48:58], share[65:91], share[97:123], share[256] = 0.05 / 10, 0.10 / 26, 0.60 / 26, 0.10
-    return np.ceil(-16 * np.log2(share)).astype(np.uint32)
+    costs: Array = np.ceil(-16 * np.log2(share)).astype(np.uint32)
+    return costs
 
 
 def _leading_categories() -> Array:

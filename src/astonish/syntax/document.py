@@ -1,6 +1,6 @@
 """One version of one file, parsed afresh or from the version before it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
@@ -51,7 +51,7 @@ class Document:
         """The next version, and its rows that may read differently though their text is the same."""
         if isinstance(self.syntax, Code):
             return Document.of(source, self.language), [range(source.rows)]
-        old_tree = self.syntax.copy()
+        old_tree, hunk_ends = self.syntax.copy(), []
         for old_start, old_end, new_start, new_end in hunks:
             # Earlier hunks are already applied, so the edit starts at its new place.
             start, point = _place(source, new_start)
@@ -60,11 +60,13 @@ class Document:
             new_last, new_last_point = _place(source, new_end)
             old_end_point = (point[0] + old_last_point[0] - old_first_point[0], old_last_point[1])
             old_tree.edit(start, start + old_last - old_first, new_last, point, old_end_point, new_last_point)
+            hunk_ends.append((old_last, new_last))
         parser = _parser(LANGUAGES[self.language])
         tree = None if self.has_error else parser.parse(source.text, old_tree)
         if tree is None or tree.root_node.has_error:  # recovery from errors depends on what was reused
             tree = parser.parse(source.text)
         moved = [range(part.start_point[0], part.end_point[0] + 1) for part in old_tree.changed_ranges(tree)]
+        moved += _rows_with_new_beginnings(self.syntax.root_node, tree.root_node, hunk_ends)
         return Document(self.language, source, tree), moved
 
     def read(self, wanted: Array) -> tuple[Code, list[Located]]:
@@ -77,6 +79,21 @@ class Document:
         spans = zip(edges[::2], edges[1::2], strict=True)
         tree, named = flatten(self.syntax, LANGUAGES[self.language], self.source, spans)
         return code_of_tree(tree, wanted), locate(tree, named)
+
+
+def _rows_with_new_beginnings(
+    old: tree_sitter.Node, new: tree_sitter.Node, hunk_ends: list[tuple[int, int]]
+) -> Iterator[range]:
+    """An annotation put above a method moves the method's start, though its header keeps its ancestors."""
+    for old_end, new_end in hunk_ends:
+        was_open = old.descendant_for_byte_range(max(old_end - 1, 0), old_end + 1) or old
+        is_open = new.descendant_for_byte_range(max(new_end - 1, 0), new_end + 1) or new
+        if was_open.kind_id != is_open.kind_id or not (old_end and new_end):
+            following = is_open.first_child_for_byte(new_end)
+            while following is not None and following.is_extra:
+                following = following.next_sibling
+            if following is not None:
+                yield range(following.start_point[0], following.start_point[0] + 1)
 
 
 def _place(source: Source, row: int) -> tuple[int, tuple[int, int]]:
