@@ -57,7 +57,9 @@ def check_parses(history, head, files):
                 parses += 1
     parsed = [version for version in files if is_parsed(history, version)]
     exact = sum(held[v.lineage] == Counter(signatures(document(history, v))) for v in parsed)
-    return f"{same_parses}/{parses} incremental parses equal fresh; {exact}/{len(parsed)} files counted exactly"
+    return (
+        f"{same_parses}/{parses} incremental parses equal fresh; {exact}/{len(parsed)} files counted exactly"
+    )
 
 
 def check_origins(path, paths):
@@ -81,7 +83,9 @@ def main():
             listed = git(path, "ls-tree", "-rz", "--name-only", "HEAD").decode().split("\0")
             files = list(filter(None, (history.versions.at(head, file) for file in listed)))
             parses = check_parses(history, head, files)
-        commits, merges = (int(git(path, "rev-list", "--count", *more, "HEAD")) for more in ([], ["--merges"]))
+        commits, merges = (
+            int(git(path, "rev-list", "--count", *more, "HEAD")) for more in ([], ["--merges"])
+        )
         origins = check_origins(path, [version.path for version in files])
         print(f"{path.name} ({commits:,} commits, {merges:,} merges): {origins}; {parses}", flush=True)
 

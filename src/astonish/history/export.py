@@ -161,7 +161,7 @@ def _commit_rows(
             commit in fixes,
             commit in inducing,
             counted and history.is_bulk(commit),
-            commit.is_boundary,
+            bool(commit.is_boundary),
         )
 
 
@@ -181,7 +181,7 @@ def _function_rows(history: History, commits: Sequence[Commit], with_code: bool)
                     *(change.after or (change.before and change.before.name, None, None)),
                     before and as_unicode(before.path),
                     *(change.before or (None, None, None)),
-                    version.is_product,
+                    bool(version.is_product),
                     *change[2:],
                     version.blob or None,
                     before and before.blob,

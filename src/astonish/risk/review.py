@@ -102,7 +102,11 @@ def _judge_change(facts: Facts, model: str, change: Change, judge: Judge, top: i
         else ""
     )
     name = make_commit(
-        history.objects, change.tree, change.base.hash if change.base else None, latest.time if latest else 0, author
+        history.objects,
+        change.tree,
+        change.base.hash if change.base else None,
+        latest.time if latest else 0,
+        author,
     )
     with history.cache.provisional():
         commits = history.read([name])

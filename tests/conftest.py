@@ -1,0 +1,35 @@
+import os
+
+import pytest
+from hypothesis import settings
+from repos import Repo, grow_project
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _plain_environment(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith(("GIT_", "ASTONISH_", "FORCE_COLOR"))]:
+            patch.delenv(name)
+        patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path_factory.getbasetemp()))
+        yield
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return Repo.create(tmp_path / "repo")
+
+
+@pytest.fixture(scope="session")
+def _grown(tmp_path_factory, _plain_environment):
+    return grow_project(Repo.create(tmp_path_factory.mktemp("grown") / "repo"))
+
+
+@pytest.fixture
+def project(_grown, tmp_path):
+    """A fresh clone of a project with merges, and with enough fixes to learn from."""
+    return _grown.clone(tmp_path / "project")

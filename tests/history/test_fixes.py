@@ -1,0 +1,66 @@
+import pytest
+
+from astonish.history.fixes import fix_evidence
+from astonish.history.paths import is_product, why_left_out
+
+
+@pytest.mark.parametrize(
+    ("message", "evidence"),
+    [
+        ("fix(parser)!: stop at the end", "conventional"),
+        ("Fix the parser", "keyword"),
+        ("FIXED crash on start", "keyword"),
+        ("Fix crash when parsing comments", "keyword"),
+        ("Fix typo that caused a crash", "keyword"),
+        ("Fix docs and fix the parser", "keyword"),
+        ("Avoid NullPointerException in join", "keyword"),
+        ("Add a guard against a crash", "keyword"),
+        ("Rework the loop\n\nThis fixes a hang on empty input.", "keyword"),
+        ("Handle empty input\r\n\r\nFixes #12", "issue"),
+        ("Handle empty input\n\nFixes: https://example.com/a/b/issues/12", "issue"),
+        ("Check the length\n\nFixes: 0123456789ab", "issue"),
+        ("[LANG-12] join throws on null", "issue"),
+        ("MATH-7\n\nSolver fails near zero", "issue"),
+        ('Revert "Add a cache"\n\nThis reverts commit 0123456789ab.', "revert"),
+        ("Undo the cache\n\nThis reverts commit 0123456789ab.", "revert"),
+    ],
+)
+def test_fixes(message, evidence):
+    assert fix_evidence(message) == evidence
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "",
+        "Fix typo",
+        "fix: typo in the guide",
+        "fix(docs): the install step",
+        "docs: fix the crash example",
+        "feat: a fix command",
+        "Fix some javadoc",
+        "Fix failing tests",
+        "Fix the build.",
+        "Correct documentation for join",
+        "Add a prefix option",
+        "Use a fixed seed",
+        "Support fixed-width fonts",
+        "Add keys(), fixes #4",
+        "[LANG-12] Add join",
+        "Update fixtures and debug output",
+    ],
+)
+def test_not_fixes(message):
+    assert fix_evidence(message) is None
+
+
+def test_paths():
+    tests = ["tests/a.py", "a_test.go", "src/test/java/A.java", "b/a.spec.ts", "A.Tests/B.cs", "examples/a.c"]
+    product = ["src/contest.py", "latest.py", "src/main/java/com/example/LoadTest.java", "lib/spectrum.rb"]
+    assert [path for path in tests + product if is_product(path)] == product
+    assert [why_left_out(path) for path in ("a/vendor/b.go", "a.pb.go", "a.min.js", "vendors.py")] == [
+        "vendored",
+        "generated",
+        "minified",
+        None,
+    ]

@@ -1,0 +1,187 @@
+"""The contract that every parsed language meets."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from astonish import AstonishError, parse
+from astonish.models.project import NODE_KINDS
+from astonish.syntax.detection import language_of
+from astonish.syntax.document import Document, Hunk
+from astonish.syntax.languages import LANGUAGES, grammar
+from astonish.syntax.source import Source
+
+SCRIPT = (
+    'class Box {\n  size(a) {\n    // note\n    if (a > 1) {\n      return f("x\\ny", 2);\n    }\n  }\n}\n'
+)
+BRACES = '{\n    // note\n    if (a > 1) {\n      return f("x\\ny", 2);\n    }\n  }\n'
+SAMPLES = {
+    "c": (f"int z;\nchar *size(int a) {BRACES}", "size"),
+    "cpp": (f"struct Box {{\n  int size(const int &a) {BRACES}}};\n", "Box.size(int&)"),
+    "csharp": (f"class Box {{\n  int size(int a) {BRACES}}}\n", "Box.size(int)"),
+    "go": (f"package p\nfunc (b *Box) size(a int) int {BRACES}", "Box.size"),
+    "java": (f"class Box {{\n  int size(final int[] a) {BRACES}}}\n", "Box.size(int[])"),
+    "javascript": (SCRIPT, "Box.size"),
+    "typescript": (SCRIPT.replace("(a)", "(a: number)"), "Box.size"),
+    "tsx": (SCRIPT + "const e = <b>hi</b>;\n", "Box.size"),
+    "php": (f"<?php class Box {{\n  function size($a) {BRACES}}}\n", "Box.size"),
+    "python": (
+        'class Box:\n  def size(a):\n    # note\n    if a > 1:\n      return f("x\\ny", 2)\n',
+        "Box.size",
+    ),
+    "ruby": (
+        'class Box\n  def size(a)\n    # note\n    if a > 1\n      return f("x\\ny", 2)\n    end\n  end\nend\n',
+        "Box.size",
+    ),
+    "rust": (f"impl<T> Box<T> {{\n  fn size(a: i32) {BRACES}}}\n", "Box.size"),
+}
+every_language = pytest.mark.parametrize("language", LANGUAGES)
+
+
+def whole(document):
+    return document.read(np.ones(document.source.rows, bool))[0]
+
+
+def fresh(content, language):
+    return Document.of(Source.of(content), language)
+
+
+@every_language
+def test_record_names_real_node_kinds(language):
+    record = LANGUAGES[language]
+    lists = (record.functions, record.scopes, record.strings, record.branches, record.calls, record.imports)
+    kinds = " ".join([*lists, record.comments]).split()
+    assert [kind for kind in kinds if not grammar(record).id_for_node_kind(kind, True)] == []
+    assert grammar(record).node_kind_count <= NODE_KINDS
+    assert {language_of(f"a/b{ending.upper()}") for ending in record.extensions.split()} == {language}
+
+
+@every_language
+def test_tokens_and_functions(language):
+    text, name = SAMPLES[language]
+    parsed = parse(text, language)
+    is_content = {token.text: token.is_content for token in parsed.tokens()}
+    assert not parsed.has_error
+    assert [(function.name, function.start_line) for function in parsed.functions] == [(name, 2)]
+    assert [is_content[text] for text in ("f", '"x\\ny"', "2", "if", "return", ">", "(")] == [True] * 3 + [
+        False
+    ] * 4
+    assert not any("note" in text for text in is_content)
+
+
+@every_language
+def test_tree_is_in_pre_order_and_children_lie_within_parents(language):
+    tree = parse(SAMPLES[language][0], language).tree
+    parent = tree.parent[1:]
+    assert tree.parent[0] == -1
+    assert (parent < np.arange(1, len(tree))).all()
+    assert (tree.start[parent] <= tree.start[1:]).all()
+    assert (tree.end[parent] >= tree.end[1:]).all()
+    assert not tree.is_leaf[parent].any()
+    assert any(tree.kind(node).startswith("if") for node in range(len(tree)))
+
+
+@every_language
+def test_line_ends_byte_order_mark_and_latin_1_change_nothing(language):
+    plain = SAMPLES[language][0].encode()
+    odd = b"\xef\xbb\xbf" + plain.replace(b"\n", b"\r\n").replace(b"note", b"caf\xe9")
+    assert whole(fresh(odd, language)).lines.tolist() == whole(fresh(plain, language)).lines.tolist()
+
+
+@every_language
+@given(data=st.data())
+def test_incremental_and_partial_reads_equal_a_fresh_whole_one(language, data):
+    rows = SAMPLES[language][0].encode().splitlines(keepends=True)
+    pool, document = [*rows, b"/*\n", b"*/\n", b'"\n'], fresh(b"".join(rows), language)
+    for _ in range(3):
+        start = data.draw(st.integers(0, len(rows)))
+        end = data.draw(st.integers(start, min(start + 2, len(rows))))
+        inserted = data.draw(st.lists(st.sampled_from(pool), max_size=2))
+        rows[start:end] = inserted
+        document, _ = document.edited(
+            Source.of(b"".join(rows)), [Hunk(start, end, start, start + len(inserted))]
+        )
+        reference = fresh(b"".join(rows), language)
+        assert str(document.syntax.root_node) == str(reference.syntax.root_node)
+        wanted = np.array(data.draw(st.lists(st.booleans(), min_size=len(rows), max_size=len(rows))), bool)
+        expected, part = whole(reference), document.read(wanted)[0]
+        expected = expected.select(wanted[expected.lines["row"]])
+        assert part.lines.tolist() == expected.lines.tolist()
+        assert part.nodes.tolist() == expected.nodes.tolist()
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "names"),
+    [
+        (
+            "java",
+            "class A { A() {} void f(int a) {} void f(String... a) {} }",
+            ["A.A()", "A.f(int)", "A.f(String...)"],
+        ),
+        ("python", "def f():\n  def g(): pass\nh = lambda: 1\ndef f(): pass", ["f@1", "f.g", "h", "f@4"]),
+        (
+            "javascript",
+            "const f = () => 1;\nrun(() => 1, () => 2)",
+            ["f", "<anonymous>@2:5", "<anonymous>@2:14"],
+        ),
+        ("ruby", "module M\n class A\n  def self.f; end\n  def f; end\n end\nend", ["M.A.self.f", "M.A.f"]),
+        ("cpp", "namespace n { int *A::f(int a) { return 0; } }", ["n.A.f(int)"]),
+        ("rust", "impl Show for A { fn f() {} }", ["<A as Show>.f"]),
+        ("csharp", "class A { int P { get { return 1; } } ~A() {} }", ["A.P.get", "A.~A()"]),
+    ],
+)
+def test_overloads_nested_and_anonymous_functions_have_distinct_names(language, text, names):
+    assert [function.name for function in parse(text, language).functions] == names
+
+
+def test_ruby_heredoc_is_kept_though_the_grammar_calls_it_extra():
+    assert any("hello" in token.text for token in parse("x = <<~A\n  hello\nA\n# no\n", "ruby").tokens())
+
+
+def test_docstring_is_a_comment():
+    assert [token.text for token in parse('"""Doc."""\nx = "kept"', "python").tokens()] == [
+        "x",
+        "=",
+        '"kept"',
+    ]
+
+
+def test_deep_nesting_needs_no_recursion():
+    text = "x = " + "1 +\n" * 20_000 + "1;"
+    assert len(parse(text, "javascript").tokens()) == 40_004
+    assert len(whole(fresh(text.encode(), "javascript")).lines) == 20_001
+
+
+def test_only_line_feed_ends_a_line():
+    assert [token.line for token in parse("a = '\u2028\x0c'\nb", "python").tokens()] == [1, 1, 1, 2]
+
+
+def test_language_without_a_grammar_is_lexed():
+    code = whole(fresh('// é\nval s = "a $b c" // note\n'.encode(), "kotlin"))
+    assert code.lines["row"].tolist() == [1]
+    assert code.tokens["column"][:4].tolist() == [0, 4, 6, 8]
+
+
+@pytest.mark.parametrize(
+    ("path", "language"),
+    [
+        ("a.kt", "kotlin"),
+        ("a.swift", "swift"),
+        ("a.pl", "perl"),
+        ("a.sh", "bash"),
+        ("a.ex", "elixir"),
+        ("a.scala", "scala"),
+    ]
+    + [
+        (name, None)
+        for name in ("a.md", "a.json", "a.yml", "a.txt", "a.xml", "go.mod", "a.toml", "a.png", "LICENSE")
+    ],
+)
+def test_what_is_source(path, language):
+    assert language_of(path) == language
+
+
+def test_unknown_language_is_named():
+    with pytest.raises(AstonishError, match="cobol"):
+        parse("", "cobol")
