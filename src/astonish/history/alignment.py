@@ -172,11 +172,13 @@ def _judge(old: _Side, new: _Side, old_matched: Array, new_matched: Array) -> Al
     removed = (lost_some | old.lines_with(old_matched[gained_some[new_line]])) & old.in_hunk
     written = (gained_some | new.lines_with(new_matched[lost_some[old_line]])) & new.in_hunk
     source = np.full(len(new.rows), -1)
-    # Shared separators alone do not make one line the successor of another.
+    # Neither shared separators nor a few stray tokens make one line the successor of another.
     telling = (new.code.tokens["category"][new_matched] != Category.SEPARATOR.value) | ~written[new_line]
     lines, first = np.unique(new_line[telling], return_index=True)
     source[lines] = old_line[telling][first]
-    source[~new.in_hunk] = -1
+    kept = np.bincount(new_line, minlength=len(new.rows))
+    shorter = np.minimum(new.code.lines["tokens"], np.append(old.code.lines["tokens"], 0)[source])
+    source[~new.in_hunk | (written & (2 * kept < shorter))] = -1
     return Alignment(written, removed, new.moved, old.moved, source, fresh)
 
 

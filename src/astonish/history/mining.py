@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache, partial
 from importlib.metadata import version as installed_version
@@ -136,20 +136,28 @@ class History:
 
     def _list_commits(self, tips: Sequence[str]) -> list[list[str]]:
         """Each ancestor followed by its parents, oldest first. History ends where a commit is missing."""
-        while tips:
-            try:
-                listing = self.objects.reader.run(
-                    "rev-list", "--parents", "--topo-order", "--reverse", "--stdin", stdin=as_lines(tips)
-                )
-                return [line.split() for line in listing.decode().splitlines()]
-            except GitError as error:
-                child = re.search(r"parents of commit (\w+)", str(error))
-                if not child or child[1] in self._cut:
-                    raise
+        if not tips:
+            return []
+        command, run = ("rev-list", "--stdin"), partial(self.objects.reader.run, stdin=as_lines(tips))
+        try:
+            listing = run(*command, "--parents", "--topo-order", "--reverse")
+        except GitError:
+            while self._cut_where_walk_fails(partial(run, *command)):
+                pass
+            listing = run(*command, "--parents", "--topo-order", "--reverse")
+        return [line.split() for line in listing.decode().splitlines()]
+
+    def _cut_where_walk_fails(self, walk: Callable[[], bytes]) -> bool:
+        """Only an unsorted walk names the commit whose parent is missing."""
+        try:
+            walk()
+        except GitError as error:
+            if (child := re.search(r"parents of commit (\w+)", str(error))) and child[1] not in self._cut:
                 self._note_missing(self._absent(str(error)))
                 self._cut |= {child[1]}
                 self.objects.cut_history_at(self._cut)
-        return []
+                return True
+        return False
 
     def _read_some(self, listed: list[list[str]]) -> int:
         diffs, complaint = file_diffs(self.objects, [names[:2] for names in listed])

@@ -70,15 +70,17 @@ def prior(model: str) -> Judge:
     return Judge.from_json(model, {**stored["shared"], **stored["models"][model]})
 
 
-def checkpoint_for_child_of(parent: Commit | None) -> Commit | None:
-    """The checkpoint for a change on top of `parent`.
-
-    Checkpoints lie at fixed first-parent depths, further apart as the history grows.
-    """
-    depth, step = parent.depth + 1 if parent else 0, _CHECKPOINT_STEP
+def checkpoint_depth(depth: int) -> int:
+    """The first-parent depth of the checkpoint for a commit at `depth`, or -1. They thin out with depth."""
+    step = _CHECKPOINT_STEP
     while step < _MAX_CHECKPOINT_STEP and 32 * step <= depth:
         step *= 2
-    return parent.at_depth(depth // step * step - 1) if parent and depth >= step else None
+    return depth // step * step - 1
+
+
+def checkpoint_for_child_of(parent: Commit | None) -> Commit | None:
+    depth = checkpoint_depth(parent.depth + 1) if parent else -1
+    return parent.at_depth(depth) if parent and depth >= 0 else None
 
 
 def needs_fitting(history: History, model: str, checkpoint: Commit) -> bool:

@@ -1,0 +1,110 @@
+"""Time Astonish against PyDriller on one history, in one run: python benchmarks/speed.py REPO
+
+Works on a temporary clone, for PyDriller writes to .git/config. PyDriller is timed on evenly spaced samples
+and scaled up, unless --sample 0 has it do everything. It traces the same fixes as Astonish.
+"""
+
+import argparse
+import csv
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pydriller
+
+from astonish.risk.training import checkpoint_depth
+
+ASTONISH = [sys.executable, "-m", "astonish"]
+
+
+def timed(command, **variables):
+    """Seconds, and the peak of the resident memory of all its processes together, in MB."""
+    start, peak = time.perf_counter(), 0
+    run = psutil.Popen(command, env=os.environ | variables, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while run.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, sum(process.memory_info().rss for process in [run, *run.children(recursive=True)]))
+        with suppress(psutil.TimeoutExpired):
+            run.wait(0.1)
+    if run.returncode:
+        sys.exit(f"{command} failed")
+    return time.perf_counter() - start, peak / 1e6
+
+
+def git(clone, *arguments):
+    return subprocess.run(["git", "-C", clone, *arguments], capture_output=True, text=True, check=True).stdout
+
+
+def scaled(work, items, sample):
+    chosen = items[:: max(len(items) // sample, 1)] if sample else items
+    start = time.perf_counter()
+    for item in chosen:
+        work(item)
+    return (time.perf_counter() - start) * len(items) / max(len(chosen), 1), len(chosen)
+
+
+def time_pydriller(clone, fixes, sample):
+    peer = pydriller.Git(str(clone))
+    commits = git(clone, "rev-list", "--no-merges", "HEAD").split()
+    methods, commit_count = scaled(
+        lambda name: [file.changed_methods for file in peer.get_commit(name).modified_files], commits, sample
+    )
+    tracing, fix_count = scaled(lambda name: peer.get_commits_last_modified_lines(peer.get_commit(name)), fixes, sample)
+    print(f"PyDriller: {methods:.0f} s for methods, from {commit_count} of {len(commits)} commits; ", end="")
+    print(f"{tracing:.0f} s for SZZ, from {fix_count} of {len(fixes)} fixes")
+    return methods + tracing
+
+
+def time_new_commits(clone, cache, mainline):
+    """Each commit is new to the cache when it is scored. Returns the times without and with a refit."""
+    first = max(checkpoint_depth(len(mainline) - 10) - 2, 0)
+    plain, refits = [], []
+    for depth in range(first, first + 12):
+        git(clone, "checkout", "--quiet", mainline[depth])
+        seconds, _ = timed([*ASTONISH, "risk", "HEAD", "-C", clone], ASTONISH_CACHE=cache)
+        if depth > first:
+            (plain if checkpoint_depth(depth) == checkpoint_depth(depth - 1) else refits).append(seconds)
+    return plain, refits
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("repository", type=Path)
+    parser.add_argument("--sample", type=int, default=300)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        clone, tiny = folder / "clone", folder / "tiny"
+        git(folder, "clone", "--quiet", options.repository.resolve(), clone)
+        git(folder, "init", tiny)
+        (tiny / "a.py").write_text("a = 1\n")
+        os.environ["NUMBA_CACHE_DIR"] = str(folder / "compiled")
+        first, second = (timed([*ASTONISH, "risk", "-C", tiny])[0] for _ in range(2))
+        print(f"One-time compilation: {first - second:.1f} s")
+
+        export = ["--output", folder / "out", "--tables", "csv"]
+        mine = timed([*ASTONISH, "mine", "-C", clone, *export], ASTONISH_CACHE=str(folder / "for-mine"))
+        risk = timed([*ASTONISH, "risk", "-C", clone], ASTONISH_CACHE=str(folder / "for-risk"))
+        with (folder / "out" / "fixes.csv").open(newline="") as stream:
+            peer = time_pydriller(clone, [row["commit"] for row in csv.DictReader(stream)], options.sample)
+        for label, (seconds, megabytes) in (("mine", mine), ("risk", risk)):
+            print(f"Cold {label}: {seconds:.1f} s, {peer / seconds:.1f} times as fast; peak {megabytes:.0f} MB")
+
+        mainline = git(clone, "rev-list", "--first-parent", "--reverse", "HEAD").split()
+        plain, refits = time_new_commits(clone, str(folder / "for-warm"), mainline)
+        yardstick = statistics.median(timed([sys.executable, "-c", "import sklearn.ensemble"])[0] for _ in range(7))
+        warm = statistics.median(plain)
+        print(f"Warm risk on one new commit: median {warm:.2f} s, worst {max(plain):.2f} s; ", end="")
+        print(f"{warm / yardstick:.2f} times the {yardstick:.2f} s of importing sklearn.ensemble")
+        for seconds in refits:
+            print(f"Warm risk with a classifier refit: {seconds:.2f} s")
+
+
+if __name__ == "__main__":
+    main()
