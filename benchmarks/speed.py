@@ -26,10 +26,14 @@ ASTONISH = [sys.executable, "-m", "astonish"]
 def timed(command, **variables):
     """Seconds, and the peak of the resident memory of all its processes together, in MB."""
     start, peak = time.perf_counter(), 0
-    run = psutil.Popen(command, env=os.environ | variables, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    run = psutil.Popen(
+        command, env=os.environ | variables, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
     while run.poll() is None:
         with suppress(psutil.Error):
-            peak = max(peak, sum(process.memory_info().rss for process in [run, *run.children(recursive=True)]))
+            peak = max(
+                peak, sum(process.memory_info().rss for process in [run, *run.children(recursive=True)])
+            )
         with suppress(psutil.TimeoutExpired):
             run.wait(0.1)
     if run.returncode:
@@ -55,7 +59,9 @@ def time_pydriller(clone, fixes, sample):
     methods, commit_count = scaled(
         lambda name: [file.changed_methods for file in peer.get_commit(name).modified_files], commits, sample
     )
-    tracing, fix_count = scaled(lambda name: peer.get_commits_last_modified_lines(peer.get_commit(name)), fixes, sample)
+    tracing, fix_count = scaled(
+        lambda name: peer.get_commits_last_modified_lines(peer.get_commit(name)), fixes, sample
+    )
     print(f"PyDriller: {methods:.0f} s for methods, from {commit_count} of {len(commits)} commits; ", end="")
     print(f"{tracing:.0f} s for SZZ, from {fix_count} of {len(fixes)} fixes")
     return methods + tracing
@@ -94,11 +100,15 @@ def main():
         with (folder / "out" / "fixes.csv").open(newline="") as stream:
             peer = time_pydriller(clone, [row["commit"] for row in csv.DictReader(stream)], options.sample)
         for label, (seconds, megabytes) in (("mine", mine), ("risk", risk)):
-            print(f"Cold {label}: {seconds:.1f} s, {peer / seconds:.1f} times as fast; peak {megabytes:.0f} MB")
+            print(
+                f"Cold {label}: {seconds:.1f} s, {peer / seconds:.1f} times as fast; peak {megabytes:.0f} MB"
+            )
 
         mainline = git(clone, "rev-list", "--first-parent", "--reverse", "HEAD").split()
         plain, refits = time_new_commits(clone, str(folder / "for-warm"), mainline)
-        yardstick = statistics.median(timed([sys.executable, "-c", "import sklearn.ensemble"])[0] for _ in range(7))
+        yardstick = statistics.median(
+            timed([sys.executable, "-c", "import sklearn.ensemble"])[0] for _ in range(7)
+        )
         warm = statistics.median(plain)
         print(f"Warm risk on one new commit: median {warm:.2f} s, worst {max(plain):.2f} s; ", end="")
         print(f"{warm / yardstick:.2f} times the {yardstick:.2f} s of importing sklearn.ensemble")

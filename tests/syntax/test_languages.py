@@ -31,7 +31,7 @@ SAMPLES = {
         "Box.size",
     ),
     "ruby": (
-        'class Box\n  def size(a)\n    # note\n    if a > 1\n      return f("x\\ny", 2)\n    end\n  end\nend\n',
+        'class Box\n  def size(a)\n    # note\n    if a > 1\n      return f("x\\ny", 2)\nend\nend\nend\n',
         "Box.size",
     ),
     "rust": (f"impl<T> Box<T> {{\n  fn size(a: i32) {BRACES}}}\n", "Box.size"),
@@ -126,6 +126,7 @@ def test_incremental_and_partial_reads_equal_a_fresh_whole_one(language, data):
             ["f", "<anonymous>@2:5", "<anonymous>@2:14"],
         ),
         ("ruby", "module M\n class A\n  def self.f; end\n  def f; end\n end\nend", ["M.A.self.f", "M.A.f"]),
+        ("javascript", "run(() => { it('adds', () => 1) })", ["<anonymous>@1", "it('adds')"]),
         ("cpp", "namespace n { int *A::f(int a) { return 0; } }", ["n.A.f(int)"]),
         ("rust", "impl Show for A { fn f() {} }", ["<A as Show>.f"]),
         ("csharp", "class A { int P { get { return 1; } } ~A() {} }", ["A.P.get", "A.~A()"]),

@@ -1,11 +1,11 @@
 """Array types, compiled loops, and a compact byte form for arrays."""
 
-import zlib
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+import zstandard
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -19,12 +19,12 @@ def compiled(function: _Function) -> _Function:
 
 def pack(*arrays: Array) -> bytes:
     sizes = np.array([array.nbytes for array in arrays], np.int64)
-    return zlib.compress(b"".join([sizes.tobytes(), *(array.tobytes() for array in arrays)]), 1)
+    return zstandard.compress(b"".join([sizes.tobytes(), *(array.tobytes() for array in arrays)]), 1)
 
 
 def unpack(packed: bytes, dtypes: Sequence[np.dtype[Any]]) -> list[Array]:
     """Undo `pack`, giving flat arrays."""
-    data = bytearray(zlib.decompress(packed))  # writable, so that Numba sees one array type
+    data = bytearray(zstandard.decompress(packed))  # writable, so that Numba sees one array type
     arrays, offset = [], 8 * len(dtypes)
     for dtype, size in zip(dtypes, np.frombuffer(data, np.int64, len(dtypes)).tolist(), strict=True):
         arrays.append(np.frombuffer(data, dtype, size // dtype.itemsize, offset))

@@ -2,12 +2,12 @@
 
 import shutil
 import sqlite3
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+from zstandard import ZstdError
 
 from astonish.core.errors import AstonishError
 from astonish.core.progress import Progress
@@ -83,7 +83,7 @@ def open_cache(folder: Path, key: str, is_current: Callable[[Cache], bool]) -> I
         with closing(cache.db):
             yield cache
             cache.save()
-    except (sqlite3.DatabaseError, zlib.error) as error:
+    except (sqlite3.DatabaseError, ZstdError) as error:
         if isinstance(error, sqlite3.Error) and not getattr(error, "sqlite_errorname", "").startswith(
             _DAMAGE
         ):

@@ -5,6 +5,7 @@ import subprocess
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from astonish.core.errors import AstonishError
 
@@ -42,24 +43,27 @@ class Git:
             for name, value in os.environ.items()
             if not name.startswith("GIT_") or name == "GIT_EXEC_PATH"
         }
-        try:
-            done = subprocess.run(
-                [
-                    "git",
-                    "-C",
-                    str(self.folder),
-                    *(f"--config-env={name}=ASTONISH_EMPTY" for name in self.cleared),
-                    *arguments,
-                ],
-                input=stdin,
-                capture_output=True,
-                env={**inherited, **_FIXED_ENVIRONMENT, **self.environment},
-                check=False,
-            )
-        except FileNotFoundError as error:
-            raise AstonishError("git was not found; install git 2.32 or newer and put it on PATH") from error
+        settings = [f"--config-env={name}=ASTONISH_EMPTY" for name in self.cleared]
+        # With the output as the only pipe, it is read in one go and not in small polled pieces.
+        with TemporaryFile() as request, TemporaryFile() as complaints:
+            request.write(stdin)
+            request.seek(0)
+            try:
+                done = subprocess.run(
+                    ["git", "-C", str(self.folder), *settings, *arguments],
+                    stdin=request,
+                    stdout=subprocess.PIPE,
+                    stderr=complaints,
+                    env={**inherited, **_FIXED_ENVIRONMENT, **self.environment},
+                    check=False,
+                )
+            except FileNotFoundError as error:
+                raise AstonishError("git was not found; install git 2.32 or newer") from error
+            complaints.seek(0)
+            message = complaints.read().decode(errors="replace").strip()
+        if "unknown option: --config-env" in message:
+            raise AstonishError("this git is too old; install git 2.32 or newer")
         if done.returncode:
-            message = done.stderr.decode(errors="replace").strip()
             raise GitError(message or f"git {arguments[0]} failed with status {done.returncode}", done.stdout)
         return done.stdout
 

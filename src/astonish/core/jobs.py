@@ -5,7 +5,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, as_completed
 from typing import TypeVar
 
 from astonish.core.errors import AstonishError
@@ -20,17 +20,19 @@ def run_all(work: Callable[[Task], Result], tasks: Sequence[Task], jobs: int | N
     if len(tasks) <= 1 or jobs == 1:
         yield from map(work, tasks)
         return
-    import joblib
+    import loky  # unlike the standard pool, it neither forks nor needs a guard in the caller's script
 
-    workers = min(jobs or min(joblib.cpu_count(), MAX_DEFAULT_JOBS), len(tasks))
+    workers = min(jobs or min(loky.cpu_count(), MAX_DEFAULT_JOBS), len(tasks))
+    pool = loky.ProcessPoolExecutor(workers, initializer=_follow_parent, initargs=(os.getpid(),))
     try:
-        with joblib.parallel_config("loky", initializer=_follow_parent, initargs=(os.getpid(),)):
-            parallel = joblib.Parallel(workers, return_as="generator_unordered", batch_size=1)
-            yield from parallel(joblib.delayed(work)(task) for task in tasks)
+        for future in as_completed(pool.submit(work, task) for task in tasks):
+            yield future.result()
     except BrokenExecutor as error:
         raise AstonishError(
             "a worker process died, perhaps for lack of memory; run again with --jobs 1 to carry on"
         ) from error
+    finally:
+        pool.shutdown(kill_workers=True)
 
 
 def _follow_parent(parent: int) -> None:

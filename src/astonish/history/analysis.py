@@ -20,7 +20,7 @@ _TOO_LARGE = f"larger than {MAX_SOURCE_BYTES >> 20} MiB"
 NOT_A_SCRIPT = "an executable in no known language"
 
 # Work is counted in bytes of a parsed file that changed a little.
-_BATCH_WORK, _WORK_PER_EDIT, _WHOLE_FILE_FACTOR = 24_000_000, 30_000, 10
+_BATCH_WORK, _WORK_PER_EDIT, _WHOLE_FILE_FACTOR = 16_000_000, 30_000, 10
 _KEPT_VERSIONS = 6  # branches take turns at a file
 
 

@@ -30,8 +30,8 @@ _COLUMNS = {
         lines_added:int lines_deleted:int is_merge:bool is_fix:bool is_inducing:bool is_bulk:bool
         is_boundary:bool""",
     "function_changes": """commit change path name start_line:int end_line:int old_path old_name
-        old_start_line:int old_end_line:int is_product:bool lines_written:int lines_removed:int lines_moved:int
-        blob old_blob""",
+        old_start_line:int old_end_line:int is_product:bool lines_written:int lines_removed:int
+        lines_moved:int blob old_blob""",
     "fixes": "commit evidence subject inducing_commits:int",
     "inducing": "fix inducing lines:int delay_days:float",
 }
@@ -89,7 +89,7 @@ def mine(
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> Mined:
-    """Mine a revision (HEAD by default) and its ancestors. `code` adds each function's text before and after."""
+    """Mine HEAD, or `revision`, and its ancestors. `code` adds each function's text before and after."""
     found = Repository.find(repository)
     tip = found.head() if revision is None else found.resolve(revision)
     with open_history(found, jobs, progress) as history:

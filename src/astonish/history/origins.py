@@ -11,7 +11,7 @@ from astonish.history.versions import Step, Version
 UNKNOWN = -1
 _UNSET = -2
 _SNAPSHOT_EVERY = 24  # edits to replay, at most, to reach a version in a later run
-_ROWS_IN_MEMORY = 12_000_000
+_ROWS_IN_MEMORY = 6_000_000
 
 
 def split(origin: int) -> tuple[int, int]:

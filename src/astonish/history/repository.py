@@ -55,8 +55,6 @@ class Repository:
                 raise AstonishError(f"{folder} is not in a git repository; name one with -C PATH") from error
             raise
         in_work_tree, object_format, common = facts.split("\n", 2)
-        if common.startswith("--path-format"):
-            raise AstonishError("this git is too old; install git 2.32 or newer")
         common_folder = Path(common)
         work_tree = Path(git.line("rev-parse", "--show-toplevel")) if in_work_tree == "true" else None
         # During `git commit -a`, hooks are told of a temporary index.

@@ -35,7 +35,7 @@ def szz(
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> Tracing:
-    """The commits that wrote the lines which each fix changes. A name that is no commit here is passed over."""
+    """The commits that wrote the lines which each fix changes. Unknown names are passed over."""
     found = Repository.find(repository)
     hashes = {name: found.try_resolve(name) for name in ([fixes] if isinstance(fixes, str) else fixes)}
     unknown = [name for name, full in hashes.items() if not full]

@@ -35,7 +35,7 @@ def staged_tree(repository: Repository, objects: Objects) -> str:
 
 
 def work_tree(repository: Repository, objects: Objects) -> tuple[str | None, bool]:
-    """The tree that `git add --all` would give, if any source differs from HEAD; and whether anything does."""
+    """The tree that `git add --all` would give, if any source has changed; and whether anything has."""
     if repository.work_tree is None:
         return None, False
     git = _without_filters(repository.git)

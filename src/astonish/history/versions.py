@@ -21,8 +21,8 @@ CREATE TABLE IF NOT EXISTS versions (
 CREATE INDEX IF NOT EXISTS versions_by_commit ON versions (commit_id);
 CREATE INDEX IF NOT EXISTS versions_by_path ON versions (path);
 CREATE TABLE IF NOT EXISTS pairs (
-    id INTEGER PRIMARY KEY, old_blob TEXT, old_language TEXT, new_blob TEXT, new_language TEXT, lineage INTEGER,
-    UNIQUE (old_blob, old_language, new_blob, new_language)
+    id INTEGER PRIMARY KEY, old_blob TEXT, old_language TEXT, new_blob TEXT, new_language TEXT,
+    lineage INTEGER, UNIQUE (old_blob, old_language, new_blob, new_language)
 )"""
 _HEAT_HALF_LIFE = 90 * 86_400
 

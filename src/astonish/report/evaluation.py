@@ -38,7 +38,8 @@ def evaluation_json(evaluation: Evaluation) -> dict[str, Any]:
 
 
 def evaluation_lines(evaluation: Evaluation) -> Iterator[str]:
-    yield f"{counted(evaluation.commits, 'commit')}, {evaluation.buggy:,} buggy, by {_LABELS[evaluation.labels]}."
+    labels = _LABELS[evaluation.labels]
+    yield f"{counted(evaluation.commits, 'commit')}, {evaluation.buggy:,} buggy, by {labels}."
     if evaluation.skipped_label_rows:
         yield f"Skipped {counted(evaluation.skipped_label_rows, 'label row')} for commits that are not here."
     if evaluation.skipped_line_label_rows:

@@ -1,42 +1,61 @@
 """A review, for the terminal."""
 
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rich.text import Text
 
-from astonish.core.findings import Finding, LineFinding, Review
+from astonish.core.findings import Finding, LineFinding, Review, Unscored
 from astonish.core.text import counted, printable
 
 _CODE_WIDTH = 110
 _SUBJECT_WIDTH = 90
 _BRIEF = 3  # functions and lines for each of several commits, unless more are asked for
+_WORTH_SHOWING = 0.1  # of the top line's risk
 
 
 def review_lines(review: Review, brief: bool, colour: bool) -> Iterator[Text]:
-    """Without colour, carets mark the surprising tokens."""
-    most = _BRIEF if brief and review.commits_scored > 1 else None
+    """`brief` leaves out what a reviewer would skip. Without colour, carets mark the surprising tokens."""
+    several = review.commits_scored > 1
     yield Text(f"Risk of needing a later fix: {review.scope}", "bold")
     for note in review.notes:
         yield Text(note, "dim")
-    for finding in filter(None, [review.overall, *review.commits]):
+    if review.overall:
         yield Text()
         yield from _finding(
-            finding, finding is review.overall, None if finding is review.overall else most, colour
+            replace(_essentials(review.overall) if brief else review.overall, commit=None), colour
         )
-    if review.commits_scored > len(review.commits):
+    shown = [f for f in review.commits if f.risk or f.unscored or not (brief and several)]
+    for finding in shown:
         yield Text()
-        rest = counted(review.commits_scored - len(review.commits), "less risky commit")
-        yield Text(f"{rest} not shown; --top 0 shows all.", "dim")
+        yield from _finding(_essentials(finding, _BRIEF if several else None) if brief else finding, colour)
+    if hidden := review.commits_scored - len(shown):
+        rest = "with no change to code" if len(shown) < len(review.commits) else "with less risk"
+        yield Text()
+        yield Text(f"Not shown: {counted(hidden, 'commit')} {rest}. --top 0 shows everything.", "dim")
+
+
+def _essentials(finding: Finding, most: int | None = None) -> Finding:
+    least = _WORTH_SHOWING * max((item.risk for item in finding.lines), default=0)
+    by_reason = Counter(file.reason for file in finding.unscored)
+    summary = [Unscored(counted(count, "file"), reason) for reason, count in by_reason.items()]
+    return replace(
+        finding,
+        functions=[function for function in finding.functions[:most] if function.risk >= least],
+        lines=[line for line in finding.lines[:most] if line.risk >= least],
+        unscored=summary if len(finding.unscored) > _BRIEF else finding.unscored,
+    )
 
 
 def _percent(risk: float) -> str:
     return "<0.1%" if 0 < risk < 0.001 else f"{risk:.1%}" if 0 < risk < 0.095 else f"{risk:.0%}"
 
 
-def _finding(finding: Finding, is_range: bool, most: int | None, colour: bool) -> Iterator[Text]:
+def _finding(finding: Finding, colour: bool) -> Iterator[Text]:
     times = finding.risk / finding.usual_risk
     style = "bold red" if times >= 2 else "bold yellow" if times >= 1 else "bold green"
-    name = f"{finding.commit[:10]}  " if finding.commit and not is_range else ""
+    name = f"{finding.commit[:10]}  " if finding.commit else ""
     subject = Text(printable(finding.subject), "bold")
     subject.truncate(_SUBJECT_WIDTH, overflow="ellipsis")
     usual = f"  ({times:.1f} times the usual)" if times >= 1.5 else ""
@@ -45,21 +64,18 @@ def _finding(finding: Finding, is_range: bool, most: int | None, colour: bool) -
     )
     for reason in finding.reasons:
         yield Text(f"       - {reason}")
-    for function in finding.functions[:most]:
+    for function in finding.functions:
         place = f"  {printable(function.path)}:{function.start_line}-{function.end_line}"
         yield Text.assemble(
             f"       {_percent(function.risk):>5}  ", (printable(function.name), "magenta"), (place, "dim")
         )
     # Lines that were chosen for their risk are easier to read in file order.
-    shown = finding.lines[:most]
-    for path in dict.fromkeys(line.path for line in shown):
+    for path in dict.fromkeys(line.path for line in finding.lines):
         yield Text(f"       {printable(path)}", "blue")
-        for line in sorted((line for line in shown if line.path == path), key=lambda line: line.line):
+        for line in sorted((line for line in finding.lines if line.path == path), key=lambda line: line.line):
             yield from _line(line, colour)
-    for file in finding.unscored[:most]:
+    for file in finding.unscored:
         yield Text(f"       not scored: {printable(file.path)} ({file.reason})", "yellow")
-    if most and len(finding.unscored) > most:
-        yield Text(f"       not scored: {counted(len(finding.unscored) - most, 'more file')}", "yellow")
     if finding.parse_errors:
         files = counted(len(finding.parse_errors), "file")
         yield Text(f"       {files} parsed only in part, which does not add to the risk", "dim")

@@ -207,11 +207,11 @@ class _Run:
             for index, risk in zip(test, risks, strict=True):
                 commit = self._truth.commits[index]
                 lines = self._facts.lines(commit).lines
-                share = judge.line.probability(lines)
+                share, any_line = judge.line_shares(lines)
                 predictions += [
                     (commit.hash, versions[version].path, row + 1, line_risk)
                     for (version, row), line_risk in zip(
-                        lines[["version", "row"]].tolist(), (risk * share).tolist(), strict=True
+                        lines[["version", "row"]].tolist(), (risk * share / any_line).tolist(), strict=True
                     )
                 ]
                 product = lines["is_product"] > 0
@@ -225,7 +225,7 @@ class _Run:
 
 
 def _known_before(facts: Facts, head: Commit, timeline: list[Commit], first_test: Commit) -> Labelled:
-    """A fix has landed once it is on the main line, so the labels are those at the main line's last commit."""
+    """A fix has landed once it is on the main line, so the labels are those at its last commit."""
     earlier = timeline[: timeline.index(first_test)]
     landed = next((commit for commit in reversed(earlier) if head.at_depth(commit.depth) is commit), None)
     return own_labels(facts, landed) if landed else Labelled([], np.empty(0, bool), np.empty(0))

@@ -19,7 +19,7 @@ def finding_for(facts: Facts, commit: Commit, judge: Judge, measures: Array, top
     history = facts.history
     change, found = facts.changes([commit]), facts.lines(commit)
     risk = float(judge.change_risk(measures, change)[0])
-    share = judge.line.probability(found.lines)  # that the line is at fault, given that the commit is
+    share, any_line = judge.line_shares(found.lines)
     changes = history.changes(commit)
     unscored = [Unscored(v.path, v.left_out) for v in history.versions.of_commit(commit) if v.left_out]
     unscored += [Unscored(version.path, edit.skipped) for version, edit in changes if edit.skipped]
@@ -30,8 +30,8 @@ def finding_for(facts: Facts, commit: Commit, judge: Judge, measures: Array, top
         round(judge.usual_risk, _DIGITS),
         "own" if judge.is_own else "prior",
         explain(judge.change, measures, change, bool(unscored)),
-        _functions(history, commit, found.lines, share, risk)[:top],
-        _lines(history, found, risk * share, z_scores(found.lines, judge.norms), top),
+        _functions(history, commit, found.lines, share, any_line, risk)[:top],
+        _lines(history, found, risk * share / any_line, z_scores(found.lines, judge.norms), top),
         sorted(unscored, key=lambda file: file.path),
         [version.path for version, edit in changes if edit.has_error],
         bool(change["is_bulk"][0]),
@@ -39,24 +39,21 @@ def finding_for(facts: Facts, commit: Commit, judge: Judge, measures: Array, top
 
 
 def _functions(
-    history: History, commit: Commit, lines: Array, share: Array, risk: float
+    history: History, commit: Commit, lines: Array, share: Array, any_line: float, risk: float
 ) -> list[FunctionFinding]:
     findings = []
     for version, edit in history.changes(commit):
         first, last = np.searchsorted(lines["version"], [version.id, version.id + 1])
         own = lines[first:last]
-        # Defects cluster, so a function's lines count as fewer chances than there are lines.
         count, clean, bits, tree_bits = (
             np.bincount(own["function"] + 1, values, len(edit.functions) + 1)[1:].tolist()
             for values in (None, np.log1p(-share[first:last]), own["bits"], own["tree_bits"])
         )
-        worst = np.zeros(len(edit.functions) + 1)
-        np.maximum.at(worst, own["function"], share[first:last])
         for index, change in enumerate(edit.functions):
             if change.after is None:
                 continue
             if count[index]:
-                at_fault = max(-np.expm1(clean[index] / count[index] ** 0.25), worst[index])
+                at_fault = -np.expm1(clean[index]) / any_line
             else:  # it only lost or moved lines
                 at_fault = version.is_product / (len(edit.functions) + len(lines))
             findings.append(

@@ -26,7 +26,8 @@ def _size(m: Measures) -> str:
 def _surprise(m: Measures) -> str | None:
     if m["surprising_lines"]:
         lines = counted(m["surprising_lines"], "line")
-        return f"Surprising tokens on {lines}; the new code averages {m['capped_bits'] / m['tokens']:.1f} bits a token"
+        mean = m["capped_bits"] / m["tokens"]
+        return f"Surprising tokens on {lines}; the new code averages {mean:.1f} bits a token"
     return f"{counted(m['novel_lines'], 'line')} unlike any in the project" if m["novel_lines"] else None
 
 
@@ -39,7 +40,8 @@ def _logic(m: Measures) -> str | None:
 
 def _past_fixes(m: Measures) -> str | None:
     if m["function_fixes"]:
-        return f"Changes a function that holds lines from {counted(m['function_fixes'], 'earlier fix', 'earlier fixes')}"
+        fixes = counted(m["function_fixes"], "earlier fix", "earlier fixes")
+        return f"Changes a function that holds lines from {fixes}"
     return (
         f"Changes a file that was fixed {counted(m['file_fixes'], 'time')} before"
         if m["file_fixes"]

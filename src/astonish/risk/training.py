@@ -37,6 +37,11 @@ class Judge:
         """A change to no code has no risk."""
         return np.where(changes["changes_code"] > 0, self.change.probability(measures), 0.0)
 
+    def line_shares(self, lines: Array) -> tuple[Array, float]:
+        """Each line's chance of being at fault, and the chance that any is, by which to divide."""
+        shares = self.line.probability(lines)
+        return shares, float(-np.expm1(np.log1p(-shares).sum())) if len(lines) else 1.0
+
     def to_json(self) -> dict[str, Any]:
         return {
             "change": self.change.to_json(),

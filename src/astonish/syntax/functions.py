@@ -55,7 +55,8 @@ def locate(tree: SyntaxTree, nodes: dict[int, tree_sitter.Node]) -> list[Located
         around.append((node.end_byte, name, nested or is_function))
         if is_function:
             (first_row, column), (last_row, _) = node.start_point, node.end_point
-            qualified = ".".join(part for _, part, _ in around[-_MAX_NAME_DEPTH:] if part)
+            outer = (part for _, part, _ in around[-_MAX_NAME_DEPTH:-1] if part and part != ANONYMOUS)
+            qualified = ".".join([*outer, name])
             inline = nested and first_row == last_row and name == ANONYMOUS
             located.append(Located(qualified, first_row, last_row, column, inline))
     return located
@@ -113,6 +114,12 @@ def _function_name(node: tree_sitter.Node, tree: SyntaxTree) -> str:
 
 def _bound_name(node: tree_sitter.Node, tree: SyntaxTree) -> str:
     parent = node.parent
+    if parent is not None and parent.type in ("arguments", "argument_list"):
+        # A test or a route is known by its label, as in it("adds", () => ...).
+        label, call = parent.named_child(0), parent.parent
+        callee = _text(call.child_by_field_name("function") if call else None, tree)
+        is_label = label is not None and roles(tree.language)[label.kind_id] == Role.STRING.value
+        return f"{callee}({_text(label, tree)})" if is_label and re.fullmatch(r"[\w.$]+", callee) else ""
     if parent is None or parent.type not in _BINDINGS:
         return ""
     return _text(parent.child_by_field_name(_BINDINGS[parent.type]), tree).strip("'\"$")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from operator import attrgetter
+from typing import Any
 
 import numpy as np
 import tree_sitter
@@ -40,10 +41,11 @@ def flatten(
 
     The cost follows the size of the spans and not of the file, which is what makes a long history cheap.
     """
-    nodes, positions = _visit(parsed, spans)
-    label, start, end, size = (
+    nodes, positions, starts = _visit(parsed, spans)
+    start = np.array(starts, np.int32)
+    label, end, size = (
         np.fromiter(map(attrgetter(field), nodes), np.int32, len(nodes))
-        for field in ("kind_id", "start_byte", "end_byte", "descendant_count")
+        for field in ("kind_id", "end_byte", "descendant_count")
     )
     role = roles(language)[label]
     kept, parent, is_leaf = _prune(np.array(positions, np.int32), size, role, start, end)
@@ -60,28 +62,31 @@ def flatten(
 
 def _visit(
     parsed: tree_sitter.Tree, spans: Iterable[tuple[int, int]]
-) -> tuple[list[tree_sitter.Node], list[int]]:
-    """Nodes and their pre-order positions: the path down to each span, then all that start inside it."""
+) -> tuple[list[tree_sitter.Node], list[int], list[int]]:
+    """Nodes, pre-order positions and starts: the path down to each span, then all that start inside it."""
     root = parsed.root_node
     total = root.descendant_count
-    nodes, positions = [root], [0]
-    cursor = parsed.walk()
-    go_to, descend, keep = cursor.goto_descendant, cursor.goto_first_child_for_byte, nodes.append
+    nodes: list[Any] = [root]
+    positions, starts = [0], [root.start_byte]
+    cursor: Any = parsed.walk()  # it is always on a node
+    go_to = cursor.goto_descendant
     for start, end in spans:
         go_to(0)
-        while descend(start) is not None:
+        while cursor.goto_first_child_for_byte(start) is not None:
             if (position := cursor.descendant_index) > positions[-1]:
-                keep(cursor.node)  # type: ignore[arg-type]
+                nodes.append(cursor.node)
+                starts.append(nodes[-1].start_byte)
                 positions.append(position)
         first, count = positions[-1] + 1, len(nodes)
         for position in range(first, total):
             go_to(position)
             node = cursor.node
-            if node.start_byte >= end:  # type: ignore[union-attr]
+            if (offset := node.start_byte) >= end:
                 break
-            keep(node)  # type: ignore[arg-type]
+            nodes.append(node)
+            starts.append(offset)
         positions.extend(range(first, first + len(nodes) - count))
-    return nodes, positions
+    return nodes, positions, starts
 
 
 @compiled
