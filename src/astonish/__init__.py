@@ -6,13 +6,40 @@ from typing import TYPE_CHECKING, Any
 from astonish.core.errors import AstonishError
 
 if TYPE_CHECKING:
+    from astonish.assist.completion import Completer, complete
+    from astonish.corpus.loading import load_corpus
     from astonish.history.export import mine
     from astonish.history.szz import line_origins, szz
+    from astonish.measures.entropy import entropy
+    from astonish.measures.redundancy import redundancy
+    from astonish.measures.scoring import score
+    from astonish.measures.stats import stats
+    from astonish.measures.zipf import zipf
+    from astonish.models.catalogue import load_model, save_model, train
     from astonish.risk.evaluation import evaluate
     from astonish.risk.review import assess
     from astonish.syntax.parsing import parse
 
-__all__ = ["AstonishError", "assess", "evaluate", "line_origins", "mine", "parse", "szz"]
+__all__ = [
+    "AstonishError",
+    "Completer",
+    "assess",
+    "complete",
+    "entropy",
+    "evaluate",
+    "line_origins",
+    "load_corpus",
+    "load_model",
+    "mine",
+    "parse",
+    "redundancy",
+    "save_model",
+    "score",
+    "stats",
+    "szz",
+    "train",
+    "zipf",
+]
 
 # Imported on first use, so that `astonish --help` loads no numeric library.
 _HOMES = {
@@ -22,6 +49,17 @@ _HOMES = {
     "mine": "history.export",
     "parse": "syntax.parsing",
     "szz": "history.szz",
+    "complete": "assist.completion",
+    "Completer": "assist.completion",
+    "entropy": "measures.entropy",
+    "load_corpus": "corpus.loading",
+    "load_model": "models.catalogue",
+    "redundancy": "measures.redundancy",
+    "save_model": "models.catalogue",
+    "score": "measures.scoring",
+    "stats": "measures.stats",
+    "train": "models.catalogue",
+    "zipf": "measures.zipf",
 }
 
 if not TYPE_CHECKING:

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 from repos import CALCULATOR, astonish
+from samples import module, write_project
 
 
 def as_json(*arguments, **options):
@@ -64,6 +65,11 @@ def test_terminal_escapes_and_markup_stay_text(repo):
     [
         (["risk", "nope"], "'nope' does not name"),
         (["risk", "--top", "-1"], "--top"),
+        (["entropy", "calc.py"], "only 1 file"),
+        (["entropy", ".", "--order", "11"], "from 1 to 10"),
+        (["train", ".", "--model", "tree", "--output", "m.arpa"], "as ARPA"),
+        (["score", ".", "--model", "calc.py"], "calc.py is truncated"),
+        (["complete", "calc.py"], "FILE:LINE:COLUMN"),
         (["szz", "HEAD", "--variant", "z"], "no SZZ variant"),
         (["mine", "--output", "calc.py"], "not a folder"),
         (["evaluate", "--labels", "none.csv"], "cannot read none.csv"),
@@ -87,3 +93,27 @@ def test_help_loads_no_numeric_library():
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "--staged" in done.stdout
     assert "numpy" not in done.stderr
+
+
+def test_corpus_commands(tmp_path):
+    write_project(tmp_path / "p")
+    write_project(tmp_path / "q", 9)
+    (tmp_path / "new.py").write_text(module(30))
+
+    def run(line):
+        assert astonish(*line.split(), cwd=tmp_path).stdout
+        return as_json(*line.split(), cwd=tmp_path)
+
+    assert run("stats p")["results"][0]["functions"] == 48
+    assert run("zipf p --plot z.png")["results"][0]["slope"] < 0
+    rows = run("entropy p --order 1-2 --folds 3 --plot e.svg")["results"]
+    assert [(row["language"], row["model"], len(row["folds"])) for row in rows] == [
+        ("python", "ngram", 3)
+    ] * 2
+    assert (tmp_path / "z.png").read_bytes().startswith(b"\x89PNG")
+    assert "<svg" in (tmp_path / "e.svg").read_text()
+    assert run("train p --model ngram --order 3 --output m")["order"] == 3
+    scores = run("score new.py --model m --top 0")
+    assert (len(scores["lines"]), scores["lines"][0].keys() >= {"path", "line", "bits"}) == (24, True)
+    assert run("complete new.py:2:18 --model m")["suggestions"][0]["text"] == "range"
+    assert len(run("redundancy new.py --against p q")["results"]) == 50

@@ -1,7 +1,7 @@
 import pytest
 
 from astonish.history.fixes import fix_evidence
-from astonish.history.paths import is_product, why_left_out
+from astonish.syntax.paths import is_product, why_left_out
 
 
 @pytest.mark.parametrize(

@@ -164,6 +164,13 @@ def test_language_without_a_grammar_is_lexed():
     assert code.tokens["column"][:4].tolist() == [0, 4, 6, 8]
 
 
+def test_lexing_in_pieces_does_not_cut_comments_or_strings():
+    block = "fun f() {\n}\n\n"
+    code = whole(fresh(f'{block}/*\n{block}{block}*/\nval s = """\n{block}"""\n{block}'.encode(), "kotlin"))
+    assert code.lines["row"].tolist() == [0, 1, 11, 12, 13, 15, 16, 17]
+    assert code.lines["tokens"].tolist()[3] == 1
+
+
 @pytest.mark.parametrize(
     ("path", "language"),
     [

@@ -64,6 +64,6 @@ def evaluate(
         report.write_line_predictions(evaluation, line_predictions)
     warn(evaluation.warnings)
     if output_format is Format.JSON:
-        print_json(report.evaluation_json(evaluation))
+        print_json(evaluation)
     else:
         print_lines(report.evaluation_lines(evaluation))

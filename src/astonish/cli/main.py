@@ -6,11 +6,18 @@ from typing import Annotated
 
 import typer
 
+from astonish.cli.complete import complete
+from astonish.cli.entropy import entropy
 from astonish.cli.evaluate import evaluate
 from astonish.cli.mine import mine
 from astonish.cli.options import Folder
+from astonish.cli.redundancy import redundancy
 from astonish.cli.risk import risk
+from astonish.cli.score import score
+from astonish.cli.stats import stats
 from astonish.cli.szz import szz
+from astonish.cli.train import train
+from astonish.cli.zipf import zipf
 from astonish.core.errors import AstonishError
 from astonish.report.console import warn
 
@@ -21,7 +28,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (risk, mine, szz, evaluate):
+for command in (risk, mine, szz, evaluate, stats, zipf, entropy, train, score, complete, redundancy):
     app.command()(command)
 
 
@@ -52,4 +59,7 @@ def main() -> None:
         app(prog_name="astonish")
     except (AstonishError, OSError) as error:
         warn([str(error)], "error")
+        sys.exit(2)
+    except MemoryError:
+        warn(["out of memory; try a smaller input, or --jobs 1"], "error")
         sys.exit(2)

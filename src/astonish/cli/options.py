@@ -1,10 +1,16 @@
 """Options that several commands share."""
 
+import re
+from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+
+from astonish.core.errors import AstonishError
+from astonish.report.console import print_json, print_lines, warn
+from astonish.report.measures import skipped_lines
 
 
 class Format(StrEnum):
@@ -20,8 +26,53 @@ Folder = Annotated[
 Jobs = Annotated[int | None, typer.Option(min=1, help="Worker processes. By default one a core, up to 4.")]
 Seed = Annotated[int, typer.Option(min=0, help="Seed for random choices, where the command makes any.")]
 Model = Annotated[str, typer.Option(help="The risk model: default, kamei or lines-added.")]
+PathsArgument = Annotated[
+    list[Path],
+    typer.Argument(metavar="PATH...", help="Folders, source or text files, or CodeSearchNet files."),
+]
+LanguageOption = Annotated[
+    str | None,
+    typer.Option(
+        "--language", help="Pick a folder's files, or override a file's; text is a sentence a line."
+    ),
+]
+Smoothing = Annotated[str, typer.Option(metavar="kn|jm|mle", help="How an n-gram model is estimated.")]
+Unknown = Annotated[
+    str, typer.Option(metavar="spell|single", help="An unseen token pays for its spelling, or as <unk>.")
+]
+ModelFile = Annotated[
+    str | None,
+    typer.Option(
+        "--model", metavar="FILE", help="A trained model; or cache, mix or tree, fitted to the project."
+    ),
+]
+Project = Annotated[
+    list[Path] | None,
+    typer.Option(metavar="PATH", help="The code around the files; by default their git work tree."),
+]
+Plot = Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the figure, as .png, .svg or .pdf.")]
 
 
 def repository(context: typer.Context, folder: Path | None) -> Path:
     """-C may come before the command, as with git, or after it."""
     return Path(context.obj or ".") / (folder or ".")
+
+
+def numbers(text: str | None, option: str) -> list[int]:
+    """Whole numbers and ranges, as in "1-3,6"."""
+    if text is None:
+        return []
+    parts = [re.fullmatch(r"\s*(\d{1,4})(?:-(\d{1,4}))?\s*", part) for part in text.split(",")]
+    found = [n for part in parts if part for n in range(int(part[1]), int(part[2] or part[1]) + 1)]
+    if not (found and all(parts)):
+        raise AstonishError(f"{option} takes numbers such as 3, 1-10 or 2,4, not {text!r}")
+    return found
+
+
+def show(output_format: Format, result: Any, lines: Iterable[str]) -> None:
+    """Print a result that has `skipped` and `warnings`."""
+    warn(result.warnings)
+    if output_format is Format.JSON:
+        print_json(result)
+    else:
+        print_lines([*lines, *skipped_lines(result.skipped)])

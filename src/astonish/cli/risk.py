@@ -1,6 +1,5 @@
 import os
 import sys
-from dataclasses import asdict
 from typing import Annotated
 
 import typer
@@ -51,7 +50,7 @@ def risk(
         )
     warn(review.warnings)
     if output_format is Format.JSON:
-        print_json({name: value for name, value in asdict(review).items() if value is not None})
+        print_json({name: value for name, value in vars(review).items() if value is not None})
     else:
         from astonish.report.review import review_lines
 

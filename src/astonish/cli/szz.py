@@ -1,4 +1,3 @@
-from dataclasses import asdict
 from typing import Annotated
 
 import typer
@@ -31,6 +30,6 @@ def szz(
         )
     warn(tracing.warnings)
     if output_format is Format.JSON:
-        print_json(asdict(tracing))
+        print_json(tracing)
     else:
         print_lines(tracing_lines(tracing))

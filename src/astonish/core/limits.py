@@ -16,3 +16,7 @@ MAX_LABEL_FILE_BYTES = 512 * 1024 * 1024
 
 # Each worker holds its own parsers and compiled code; more of them must be asked for.
 MAX_DEFAULT_JOBS = 4
+
+MAX_TEXT_BYTES = 1024 * 1024 * 1024  # of one text file, after gzip
+MAX_ROW_BYTES = 64 * 1024 * 1024  # of one line of JSON
+MAX_ORDER = 10

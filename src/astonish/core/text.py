@@ -1,5 +1,6 @@
 """Small things that all text for people needs."""
 
+import math
 import re
 
 # Control characters, bidirectional overrides, and bytes that were not UTF-8.
@@ -9,6 +10,11 @@ _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\
 def counted(count: float, noun: str, plural: str | None = None) -> str:
     number = round(count)
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def finite(value: float, digits: int = 6) -> float | None:
+    """JSON has no infinity."""
+    return round(float(value), digits) if math.isfinite(value) else None
 
 
 def printable(text: str) -> str:

@@ -1,10 +1,10 @@
 """Turning pairs of blobs into edits, in batches that workers can take."""
 
-import gc
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from astonish.core.jobs import paused_collection
 from astonish.core.limits import MAX_SOURCE_BYTES
 from astonish.history.comparison import compare
 from astonish.history.diffs import line_diffs
@@ -66,14 +66,9 @@ def analyse(batch: Batch) -> list[tuple[bytes, bytes, int]]:
     pairs = [(r.old_blob, r.new_blob) for r in batch.requests if {r.old_blob, r.new_blob} <= contents.keys()]
     hunks = dict(zip(pairs, line_diffs(batch.objects, pairs), strict=True))
     reader = _Reader(contents, batch.unavailable)
-    collecting = gc.isenabled()
-    gc.disable()  # millions of short-lived nodes, and no cycles among them
-    try:
+    with paused_collection():
         edits = ((reader.edit(r, hunks.get((r.old_blob, r.new_blob))), r.id) for r in batch.requests)
         return [(edit.to_bytes(), delta.to_bytes(), number) for (edit, delta), number in edits]
-    finally:
-        if collecting:
-            gc.enable()
 
 
 class _Version(NamedTuple):

@@ -11,9 +11,10 @@ from astonish.core.errors import AstonishError
 from astonish.core.git import as_unicode
 from astonish.core.progress import Progress, silent
 from astonish.core.tables import replacing, write_csv
+from astonish.core.types import StrPath
 from astonish.history.commits import Commit, CommitText, ancestors, in_time_order
 from astonish.history.mining import History, open_history
-from astonish.history.repository import Repository, StrPath
+from astonish.history.repository import Repository
 from astonish.history.tracing import Tracer, ignored_commits
 from astonish.history.versions import Version
 from astonish.syntax.functions import Function

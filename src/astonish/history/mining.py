@@ -1,17 +1,15 @@
 """A repository's history, mined once and kept in the cache."""
 
-import hashlib
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache, partial
-from importlib.metadata import version as installed_version
-from pathlib import Path
 
+from astonish.core.build import build_digest
 from astonish.core.cache import Cache, locked, open_cache
 from astonish.core.errors import AstonishError
 from astonish.core.git import GitError, as_lines
-from astonish.core.jobs import run_all
+from astonish.core.jobs import run_all, worker_count
 from astonish.core.limits import BULK_FILES, BULK_LINES
 from astonish.core.progress import Progress, silent
 from astonish.core.text import counted
@@ -23,7 +21,6 @@ from astonish.history.edits import CodeDelta, Edit
 from astonish.history.fixes import fix_evidence
 from astonish.history.repository import Objects, Repository
 from astonish.history.versions import Version, Versions
-from astonish.syntax.languages import LANGUAGES
 
 _SCHEMA = f"""
 {commits.SCHEMA};
@@ -76,7 +73,7 @@ class History:
         done = 0
         if requests:
             self.progress("Parsing changes", done, len(requests))
-        for results in run_all(analyse, list(batches(self.objects, requests, sizes)), self.jobs):
+        for results in run_all(analyse, batches(self.objects, requests, sizes), self.jobs):
             self._db.executemany("INSERT INTO edits VALUES (?, ?, ?)", results)
             self._db.executemany("INSERT INTO analysed VALUES (?)", [result[2:] for result in results])
             self.cache.save()
@@ -215,28 +212,15 @@ def open_history(
     repository: Repository, jobs: int | None = None, progress: Progress = silent
 ) -> Iterator[History]:
     """Lock the repository's cache and open it. One built before the clone gained history is dropped."""
-    if jobs is not None and jobs < 1:
-        raise AstonishError(f"jobs must be at least 1, not {jobs}")
+    jobs = worker_count(jobs)
     with locked(repository.cache_folder, progress) as scratch:
         objects = repository.borrow_objects(scratch)
 
         def still_missing(store: Cache) -> bool:
             return not objects.reader.describe(name for (name,) in store.db.execute("SELECT * FROM missing"))
 
-        key = " ".join([_build(), *sorted(repository.shallow)])
+        key = " ".join(
+            [build_digest("core", "syntax", "models", "history", "risk"), *sorted(repository.shallow)]
+        )
         with open_cache(repository.cache_folder, key, still_missing) as store:
             yield History(repository, objects, store, jobs, progress)
-
-
-@cache
-def _build() -> str:
-    """Names this exact code and these grammars, so that no upgrade can meet a stale cache."""
-    digest = hashlib.sha256()
-    package = Path(__file__).parent.parent
-    for part in ("core", "syntax", "models", "history", "risk"):
-        for file in sorted([*(package / part).glob("*.py"), *(package / part).glob("*.json")]):
-            digest.update(file.read_bytes())
-    grammars = {language.grammar.partition(":")[0] for language in LANGUAGES.values()}
-    for name in sorted({"tree_sitter", "pygments", "rapidfuzz", *grammars}):
-        digest.update(installed_version(name).encode())
-    return digest.hexdigest()

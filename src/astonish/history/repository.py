@@ -7,8 +7,7 @@ from pathlib import Path
 
 from astonish.core.errors import AstonishError
 from astonish.core.git import Git, GitError, quote
-
-StrPath = str | os.PathLike[str]
+from astonish.core.types import StrPath
 
 
 @dataclass(frozen=True)

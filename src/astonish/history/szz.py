@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from astonish.core.errors import AstonishError
 from astonish.core.progress import Progress, silent
+from astonish.core.types import StrPath
 from astonish.history.commits import Commit, in_time_order
 from astonish.history.mining import History, open_history
 from astonish.history.origins import UNKNOWN, Origins, edits_behind, split
-from astonish.history.repository import Repository, StrPath
+from astonish.history.repository import Repository
 from astonish.history.tracing import Tracer, ignored_commits
 
 

@@ -4,9 +4,9 @@ import os
 
 from astonish.core.errors import AstonishError
 from astonish.core.git import Git, as_lines, decode_path, quote
-from astonish.history.paths import why_left_out
 from astonish.history.repository import Objects, Repository
 from astonish.syntax.detection import SCRIPT, interpreter_of, language_of
+from astonish.syntax.paths import why_left_out
 
 
 def make_commit(objects: Objects, tree: str, parent: str | None, time: int, author: str = "") -> str:

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from astonish.core.git import decode_path, encode_path
 from astonish.history.commits import Commit, CommitGraph
 from astonish.history.diffs import Entry, FileDiff
-from astonish.history.paths import is_product, why_left_out
 from astonish.syntax.detection import language_of
+from astonish.syntax.paths import is_product, why_left_out
 
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS versions (

@@ -10,41 +10,87 @@ _DISCOUNT = 0.75
 _MAX_LOAD = 0.75
 
 
+COUNT, TOTAL, DISTINCT = range(3)  # the last axis of evidence
+_SENTENCE_START = np.uint64(1 << 32)
+_CACHE_WEIGHT = 0.5
+_EVENTS_AT_ONCE = 50_000
+
+
 class CountTable:
     """An open-addressed table. An event is a symbol with a row of context keys, shortest context first."""
 
     def __init__(self, entries: Array | None = None) -> None:
         self._rebuild(np.empty(0, SLOT) if entries is None else entries, 0)
 
+    @classmethod
+    def from_array(cls, stored: Array, used: int) -> "CountTable":
+        table = cls()
+        table._slots, table._used = stored.view(SLOT).reshape(-1), used
+        if not (table._slots["key"][:100_000] == 0).any():  # a search would never end
+            raise ValueError("its table of counts is full")
+        return table
+
+    def to_array(self) -> tuple[Array, int]:
+        return self._slots.view(np.uint64), self._used
+
     def entries(self) -> Array:
-        return self._slots.compress((self._slots["count"] != 0) | (self._slots["distinct"] != 0))
+        return _live(self._slots)
 
     def add(self, contexts: Array, symbols: Array, times: int) -> None:
         """Count the events `times` more; -1 forgets them."""
+        for start in range(0, len(symbols), _EVENTS_AT_ONCE):
+            part = slice(start, start + _EVENTS_AT_ONCE)
+            self._make_room(contexts[part])
+            self._used += _add(self._slots, contexts[part], symbols[part], times)
+
+    def evidence(self, contexts: Array, symbols: Array) -> Array:
+        """For each event and context: the symbol's count, the context's total, and its distinct symbols."""
+        return _look_up(self._slots, contexts, symbols, 0, 0)[0]
+
+    def evidence_in_turn(self, contexts: Array, symbols: Array, hidden: int = 0) -> Array:
+        """Each event also sees those before it. With `hidden`, it sees all but that many on either side.
+
+        Afterwards the table holds most of the events, and is fit only to be thrown away.
+        """
         self._make_room(contexts)
-        self._used += _add(self._slots, contexts, symbols, times)
+        if hidden:
+            _add(self._slots, contexts[hidden:], symbols[hidden:], 1)
+        return _look_up(self._slots, contexts, symbols, hidden + 1, hidden)[0]
 
     def predict(self, contexts: Array, symbols: Array, adapt: bool = False) -> tuple[Array, Array]:
         """Interpolated absolute discounting: P(symbol) = seen + escape * (its probability with no counts).
 
         With `adapt`, each event also counts for those after it. The table is left as it was.
         """
-        seen, escape = np.zeros(len(symbols)), np.ones(len(symbols))
-        if adapt:
-            self._make_room(contexts)
-        self._used += _predict(self._slots, contexts, symbols, adapt, seen, escape)
-        if adapt:
-            _add(self._slots, contexts, symbols, -1)
-        return seen, escape
+        if not adapt:
+            return _discount(self.evidence(contexts, symbols))
+        self._make_room(contexts)
+        evidence, taken = _look_up(self._slots, contexts, symbols, 1, 0)
+        self._used += taken
+        _add(self._slots, contexts[:-1], symbols[:-1], -1)
+        return _discount(evidence)
 
     def _make_room(self, contexts: Array) -> None:
         if self._used + 2 * contexts.size > _MAX_LOAD * len(self._slots):
             self._rebuild(self.entries(), 2 * contexts.size)
 
     def _rebuild(self, entries: Array, spare: int) -> None:
-        self._slots = np.zeros(max(int(1.8 * len(entries) + 1.5 * spare), 1 << 16), SLOT)
+        self._slots = np.zeros(max(int(2 * len(entries) + 1.5 * spare), 1 << 10), SLOT)
         self._used = len(entries)
         _insert(self._slots, entries)
+
+
+def with_cache(wide: tuple[Array, Array], local: tuple[Array, Array]) -> tuple[Array, Array]:
+    """Compose two predictions: the local one backs off to the wide one, and the two are then mixed."""
+    wide_share = 1 - _CACHE_WEIGHT + _CACHE_WEIGHT * local[1]
+    return _CACHE_WEIGHT * local[0] + wide_share * wide[0], wide_share * wide[1]
+
+
+def bits_of(seen: Array, escape: Array, base_bits: Array | float) -> Array:
+    """-log2(seen + escape * 2 ** -base_bits), without underflow for a long spelling."""
+    with np.errstate(divide="ignore"):
+        bits: Array = -np.logaddexp2(np.log2(seen), np.log2(escape) - base_bits)
+    return bits
 
 
 @compiled
@@ -100,17 +146,58 @@ def _add(slots: Array, contexts: Array, symbols: Array, times: int) -> int:
 
 
 @compiled
-def _predict(slots: Array, contexts: Array, symbols: Array, adapt: bool, seen: Array, escape: Array) -> int:
-    taken = 0
+def _live(slots: Array) -> Array:
+    live, count = np.empty_like(slots), 0
+    for index in range(len(slots)):
+        if slots[index]["count"] or slots[index]["distinct"]:
+            live[count] = slots[index]
+            count += 1
+    return live[:count]
+
+
+@compiled
+def _look_up(slots: Array, contexts: Array, symbols: Array, lag: int, lead: int) -> tuple[Array, int]:
+    """On the way, count the event `lag` behind and forget the one `lead` ahead, where those are not 0."""
+    evidence, taken = np.zeros((len(symbols), contexts.shape[1], 3), np.int32), 0
     for event in range(len(symbols)):
+        for other, times, applies in ((event - lag, 1, lag), (event + lead, -1, lead)):
+            if applies and 0 <= other < len(symbols):
+                for order in range(contexts.shape[1]):
+                    taken += _count(slots, contexts[other, order], symbols[other], times)
         for order in range(contexts.shape[1]):
             key = contexts[event, order]
             context = slots[_find(slots, key)]
             if context["count"] > 0:
                 count = slots[_find(slots, combine(key, symbols[event] | _AS_SYMBOL))]["count"]
-                passed_on = _DISCOUNT * context["distinct"] / context["count"]
-                seen[event] = max(count - _DISCOUNT, 0.0) / context["count"] + passed_on * seen[event]
+                evidence[event, order, COUNT] = max(count, 0)
+                evidence[event, order, TOTAL] = context["count"]
+                evidence[event, order, DISTINCT] = context["distinct"]
+    return evidence, taken
+
+
+@compiled
+def _discount(evidence: Array) -> tuple[Array, Array]:
+    seen, escape = np.zeros(len(evidence)), np.ones(len(evidence))
+    for event in range(len(evidence)):
+        for order in range(evidence.shape[1]):
+            count, total, distinct = evidence[event, order]
+            if total:
+                passed_on = _DISCOUNT * distinct / total
+                seen[event] = max(count - _DISCOUNT, 0.0) / total + passed_on * seen[event]
                 escape[event] *= passed_on
-            if adapt:
-                taken += _count(slots, key, symbols[event], np.int64(1))  # type: ignore[arg-type]
-    return taken
+    return seen, escape
+
+
+@compiled
+def ngram_contexts(symbols: Array, lengths: Array, order: int, space: int) -> Array:
+    """Keys for the 0 to `order - 1` symbols before each one, in sentences of these lengths."""
+    contexts = np.empty((len(symbols), order), np.uint64)
+    token = 0
+    for length in lengths:
+        for position in range(length):
+            key = combine(np.uint64(space), np.uint64(0))
+            for back in range(order):
+                contexts[token, back] = key
+                key = combine(key, symbols[token - back - 1] if back < position else _SENTENCE_START)
+            token += 1
+    return contexts

@@ -6,15 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from astonish.core.arrays import Array, compiled
-from astonish.models.counts import CountTable, combine
+from astonish.models.counts import CountTable, bits_of, combine, ngram_contexts, with_cache
 from astonish.syntax.code import Code
 
 ORDER = 4
 CACHE_ORDER = 3
-CACHE_WEIGHT = 0.5
 NODE_KINDS = 1024  # no grammar has more
 _PROJECT, _WHOLE_LINE = 1, 2  # key spaces; a file's is its lineage, and a grammar's the hash of its name
-_LINE_START = np.uint64(1 << 32)
 
 
 @dataclass(frozen=True)
@@ -42,15 +40,9 @@ class ProjectModel:
     def score(self, code: Code, file: int, language: str) -> Surprise:
         """The cache also sees the earlier of these lines. A token never seen pays for its spelling."""
         project, local, tree, whole_lines = _events(code, file, language)
-        seen, escape = self.table.predict(*project)
-        local_seen, local_escape = self.table.predict(*local, adapt=True)
-        # The file's counts back off to the project's, and the two are then mixed.
-        project_share = 1 - CACHE_WEIGHT + CACHE_WEIGHT * local_escape
-        seen, escape = CACHE_WEIGHT * local_seen + project_share * seen, project_share * escape
-        with np.errstate(divide="ignore"):
-            token_bits = -np.logaddexp2(np.log2(seen), np.log2(escape) - code.tokens["spelling"] / 16)
-        node_seen, node_escape = self.table.predict(*tree)
-        node_bits = -np.log2(node_seen + node_escape / NODE_KINDS)
+        seen, escape = with_cache(self.table.predict(*project), self.table.predict(*local, adapt=True))
+        token_bits = bits_of(seen, escape, code.tokens["spelling"] / 16)
+        node_bits = bits_of(*self.table.predict(*tree), np.log2(NODE_KINDS))
         return Surprise(token_bits, seen == 0, node_bits, self.table.predict(*whole_lines)[0] > 0)
 
 
@@ -58,25 +50,11 @@ def _events(code: Code, file: int, language: str) -> list[tuple[Array, Array]]:
     symbols, lengths = code.tokens["symbol"].astype(np.uint64), code.lines["tokens"].astype(np.int64)
     places = code.nodes.view(np.uint16).reshape(-1, 4).astype(np.uint64)
     return [
-        (_ngram_contexts(symbols, lengths, ORDER, _PROJECT), symbols),
-        (_ngram_contexts(symbols, lengths, CACHE_ORDER, file), symbols),
+        (ngram_contexts(symbols, lengths, ORDER, _PROJECT), symbols),
+        (ngram_contexts(symbols, lengths, CACHE_ORDER, file), symbols),
         (_tree_contexts(places, zlib.crc32(language.encode())), places[:, 0].copy()),
         (np.full((len(lengths), 1), _WHOLE_LINE, np.uint64), code.lines["text"].copy()),
     ]
-
-
-@compiled
-def _ngram_contexts(symbols: Array, lengths: Array, order: int, space: int) -> Array:
-    contexts = np.empty((len(symbols), order), np.uint64)
-    token = 0
-    for length in lengths:
-        for position in range(length):
-            key = combine(np.uint64(space), np.uint64(0))
-            for back in range(order):
-                contexts[token, back] = key
-                key = combine(key, symbols[token - back - 1] if back < position else _LINE_START)
-            token += 1
-    return contexts
 
 
 @compiled

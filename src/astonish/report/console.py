@@ -1,11 +1,13 @@
 """The terminal: results on standard output, progress and warnings on standard error."""
 
+import dataclasses
 import json
 import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 from astonish.core.progress import Progress
 from astonish.core.text import printable
@@ -18,13 +20,21 @@ _LOG_EVERY_SECONDS = 10.0
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(value, indent=2, allow_nan=False))
+    print(json.dumps(value, default=_fields, allow_nan=False))
+
+
+def _fields(record: Any) -> dict[str, object]:
+    """A field that is too long for its repr is too long for JSON."""
+    return {field.name: getattr(record, field.name) for field in dataclasses.fields(record) if field.repr}
 
 
 def print_lines(lines: Iterable["RenderableType"]) -> None:
-    console = _console()
+    console = cache(_console)
     for line in lines:
-        console.print(line, soft_wrap=True)
+        if isinstance(line, str):
+            print(line)
+        else:
+            console().print(line, soft_wrap=True)
 
 
 def warn(messages: Iterable[str], label: str = "warning") -> None:

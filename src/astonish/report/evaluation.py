@@ -1,13 +1,12 @@
 """The results of `evaluate`."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
 from astonish.core.git import as_unicode
 from astonish.core.tables import write_csv
 from astonish.core.text import counted
+from astonish.report.measures import aligned
 from astonish.risk.evaluation import Evaluation
 from astonish.risk.metrics import Metrics
 
@@ -30,11 +29,6 @@ _LABELS = {
     "szz-hindsight": "SZZ labels WITH HINDSIGHT: each fold also learns from fixes that came later",
     "supplied": "supplied labels",
 }
-
-
-def evaluation_json(evaluation: Evaluation) -> dict[str, Any]:
-    summary = asdict(replace(evaluation, predictions=[], line_predictions=[]))
-    return {name: value for name, value in summary.items() if not name.endswith("predictions")}
 
 
 def evaluation_lines(evaluation: Evaluation) -> Iterator[str]:
@@ -60,16 +54,12 @@ def evaluation_lines(evaluation: Evaluation) -> Iterator[str]:
 
 
 def _table(title: str, rows: Mapping[str, Metrics]) -> Iterator[str]:
-    widths = {name: max(len(_HEADINGS[name]) + 1, 7) for name in next(iter(rows.values()))}
-    yield ""
-    yield title
-    yield " " * 14 + "".join(_HEADINGS[name].rjust(width) for name, width in widths.items())
-    for model, metrics in rows.items():
-        cells = (
-            "-" if (value := metrics.get(name)) is None else f"{value:.{3 if value < 10 else 1}f}"
-            for name in widths
-        )
-        yield f"{model:<14}" + "".join(map(str.rjust, cells, widths.values()))
+    names = list(next(iter(rows.values())))
+    yield f"\n{title}"
+    yield from aligned(
+        ["", *map(_HEADINGS.__getitem__, names)],
+        [(model, *map(row.get, names)) for model, row in rows.items()],
+    )
 
 
 def write_predictions(evaluation: Evaluation, path: Path) -> None:

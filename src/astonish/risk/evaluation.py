@@ -11,9 +11,10 @@ import numpy as np
 from astonish.core.arrays import Array
 from astonish.core.errors import AstonishError
 from astonish.core.progress import Progress, silent
+from astonish.core.types import StrPath
 from astonish.history.commits import Commit, ancestors, in_time_order
 from astonish.history.mining import open_history
-from astonish.history.repository import Repository, StrPath
+from astonish.history.repository import Repository
 from astonish.risk.facts import Facts
 from astonish.risk.features import RISK_MODELS
 from astonish.risk.label_files import (

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from astonish.core.findings import Training
+from astonish.core.types import StrPath
 from astonish.history.mining import open_history
-from astonish.history.repository import Repository, StrPath
+from astonish.history.repository import Repository
 from astonish.risk.classifier import Classifier, Examples
 from astonish.risk.facts import Facts
 from astonish.risk.features import FEATURES, LINE_MODEL, RISK_MODELS

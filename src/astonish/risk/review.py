@@ -7,9 +7,10 @@ from astonish.core.errors import AstonishError
 from astonish.core.findings import Finding, Review
 from astonish.core.progress import Progress, silent
 from astonish.core.text import counted
+from astonish.core.types import StrPath
 from astonish.history.commits import Commit
 from astonish.history.mining import History, open_history
-from astonish.history.repository import Repository, StrPath
+from astonish.history.repository import Repository
 from astonish.history.selection import Change, select
 from astonish.history.uncommitted import author_of_new_commits, make_commit
 from astonish.risk.facts import Facts

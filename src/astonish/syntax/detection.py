@@ -88,6 +88,10 @@ def language_of(path: str, executable: bool = False) -> str | None:
     return _PARSED.get(ending) or _lexed().get(ending)
 
 
+def is_language(name: str) -> bool:
+    return name in LANGUAGES or (name != "notebook" and name in {*_lexed().values(), *_CHOSEN.values()})
+
+
 def interpreter_of(script: bytes) -> str | None:
     """The language that a `#!` line names."""
     first_line = script[:200].partition(b"\n")[0]

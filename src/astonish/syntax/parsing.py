@@ -59,5 +59,5 @@ def parse(content: bytes | str, language: str) -> Parsed:
     source = Source.of(content.encode() if isinstance(content, str) else content)
     document = Document.of(source, language)
     assert isinstance(document.syntax, tree_sitter.Tree)
-    tree, named = flatten(document.syntax, LANGUAGES[language], source, [(0, len(source.text))])
+    tree, named = flatten(document.syntax, LANGUAGES[language], source, [(0, len(source.text))], fields=True)
     return Parsed(tree, distinct(locate(tree, named)), document.has_error)

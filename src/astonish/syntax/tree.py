@@ -26,16 +26,24 @@ class SyntaxTree:
     start: Array
     end: Array
     is_leaf: Array
+    field: Array  # the grammar's number for the part that it plays in its parent; 0 for none
 
     def __len__(self) -> int:
         return len(self.label)
+
+    def is_function(self, node: int) -> bool:
+        return bool(roles(self.language)[self.label[node]] == Role.FUNCTION.value)
 
     def kind(self, node: int) -> str:
         return grammar(self.language).node_kind_for_id(int(self.label[node])) or "ERROR"
 
 
 def flatten(
-    parsed: tree_sitter.Tree, language: Language, source: Source, spans: Iterable[tuple[int, int]]
+    parsed: tree_sitter.Tree,
+    language: Language,
+    source: Source,
+    spans: Iterable[tuple[int, int]],
+    fields: bool = False,
 ) -> tuple[SyntaxTree, dict[int, tree_sitter.Node]]:
     """The nodes that overlap the sorted byte spans, and the parser's own functions and scopes among them.
 
@@ -50,14 +58,23 @@ def flatten(
     role = roles(language)[label]
     kept, parent, is_leaf = _prune(np.array(positions, np.int32), size, role, start, end)
     role = role[kept]
+    field = _fields(parsed, np.take(positions, kept).tolist()) if fields else np.zeros(len(kept), np.int32)
     named = np.flatnonzero((role == Role.FUNCTION.value) | (role == Role.SCOPE.value))
     return (
-        SyntaxTree(language, source, label[kept], parent, start[kept], end[kept], is_leaf),
+        SyntaxTree(language, source, label[kept], parent, start[kept], end[kept], is_leaf, field),
         {
             index: nodes[original]
             for index, original in zip(named.tolist(), kept[named].tolist(), strict=True)
         },
     )
+
+
+def _fields(parsed: tree_sitter.Tree, positions: list[int]) -> Array:
+    cursor, fields = parsed.walk(), []
+    for position in positions:
+        cursor.goto_descendant(position)
+        fields.append(cursor.field_id or 0)
+    return np.array(fields, np.int32)
 
 
 def _visit(

@@ -1,0 +1,67 @@
+"""The models on the same files, in each language: python benchmarks/languages.py CORPORA
+
+CORPORA has a folder for each language, named after it. Whole folders of files are drawn up to --tokens, and a
+fifth of those files is held out.
+"""
+
+import argparse
+import time
+from pathlib import Path
+
+import numpy as np
+
+import astonish
+
+MODELS = ("ngram", "cache", "mix", "tree")
+
+
+def sample(corpus, tokens, random):
+    folders = {}
+    for index, entry in enumerate(corpus.entries):
+        if entry.tokens < 20_000:  # one table of data would outweigh the code
+            folders.setdefault(entry.file.rpartition("/")[0], []).append(index)
+    groups = list(folders.values())
+    order = np.concatenate([groups[n][:60] for n in random.permutation(len(groups))])
+    return corpus.take(np.sort(order[np.diff(corpus.starts)[order].cumsum() <= tokens]))
+
+
+def measure(name, train, test):
+    start = time.perf_counter()
+    model = astonish.train(train, name, order=6)
+    spelled = model.bits(test, train)
+    seconds = time.perf_counter() - start
+    return spelled, model.bits(test, train, spell=False), seconds
+
+
+def split(corpus, tokens):
+    random = np.random.default_rng(0)
+    corpus = sample(corpus, tokens, random)
+    held_out = random.permutation(len(corpus)) % 5 == 0
+    return corpus.take(np.flatnonzero(~held_out)), corpus.take(np.flatnonzero(held_out))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("--tokens", type=int, default=600_000)
+    options = parser.parse_args()
+    print(f"| Language | Test tokens | {' | '.join(MODELS)} | Of which structure | tree against cache |")
+    for folder in sorted(options.corpora.iterdir()):
+        corpus = astonish.load_corpus(folder, folder.name).corpora[folder.name]
+        train, test = split(corpus, options.tokens)
+        counted = test.counted()
+        results = {name: measure(name, train, test) for name in MODELS}
+        bits = {
+            name: np.array([found.mean(counted) for found in result[:2]]) for name, result in results.items()
+        }
+        cells = " | ".join("{:.2f} / {:.2f}".format(*bits[name]) for name in MODELS)
+        structure = results["tree"][0].structure.sum() / counted.sum()
+        change = "{:+.0%} / {:+.0%}".format(*bits["tree"] / bits["cache"] - 1)
+        print(f"| {folder.name} | {counted.sum():,} | {cells} | {structure:.2f} | {change} |", flush=True)
+    for name in MODELS[1:]:
+        small, large = (measure(name, *split(corpus, tokens))[2] for tokens in (200_000, 2_000_000))
+        print(f"{name} on {folder.name}: {small:.1f} s for 200,000 tokens, {large:.1f} s for ten times that")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,76 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import astonish
+from astonish.cli.options import (
+    Format,
+    FormatOption,
+    Jobs,
+    LanguageOption,
+    PathsArgument,
+    Plot,
+    Seed,
+    Smoothing,
+    Unknown,
+    numbers,
+    show,
+)
+from astonish.report import measures
+from astonish.report.console import showing_progress
+
+
+def entropy(
+    paths: PathsArgument,
+    model: Annotated[
+        list[str] | None,
+        typer.Option(help="unigram, ngram (the default), cache, mix or tree; may be repeated."),
+    ] = None,
+    order: Annotated[str | None, typer.Option(help="One order or several, as in 1-10.")] = None,
+    smoothing: Smoothing = "kn",
+    task: Annotated[
+        str, typer.Option(metavar="next|masked", help="Predict from the left, or both sides.")
+    ] = "next",
+    tokens: Annotated[str, typer.Option(metavar="all|content", help="Which tokens to average over.")] = "all",
+    unknown: Unknown = "spell",
+    folds: Annotated[int | None, typer.Option(metavar="K", help="How many folds: 5 by default.")] = None,
+    by: Annotated[str, typer.Option(metavar="file|project", help="What a fold keeps whole.")] = "file",
+    unit: Annotated[str, typer.Option(metavar="file|function", help="What counts as a document.")] = "file",
+    train: Annotated[
+        list[Path] | None, typer.Option(metavar="PATH", help="Learn from this, in place of folds.")
+    ] = None,
+    plot: Plot = None,
+    language: LanguageOption = None,
+    output_format: FormatOption = Format.TEXT,
+    jobs: Jobs = None,
+    seed: Seed = 0,
+) -> None:
+    """Measure cross-entropy on held-out code or text.
+
+    Example: astonish entropy src brown.txt --order 1-10 --plot entropy.png
+    """
+    from astonish.report.plots import check_plot_name, plot_entropy
+
+    check_plot_name(plot)
+    with showing_progress() as progress:
+        table = astonish.entropy(
+            paths,
+            [name for names in model or ["ngram"] for name in names.split(",")],
+            orders=numbers(order or ("1-10" if plot else None), "--order"),
+            smoothing=smoothing,
+            task=task,
+            tokens=tokens,
+            unknown=unknown,
+            folds=folds,
+            by=by,
+            unit=unit,
+            train=train or (),
+            language=language,
+            seed=seed,
+            jobs=jobs,
+            progress=progress,
+        )
+    if plot:
+        plot_entropy(table.results, plot)
+    show(output_format, table, measures.entropy_lines(table.results))

@@ -1,0 +1,35 @@
+from typing import Annotated
+
+import typer
+
+import astonish
+from astonish.cli.options import Format, FormatOption, Jobs, LanguageOption, PathsArgument, Plot, Seed, show
+from astonish.report import measures
+from astonish.report.console import showing_progress
+
+
+def zipf(
+    paths: PathsArgument,
+    view: Annotated[
+        str | None,
+        typer.Option(help="labels (the default for code), tokens, ngrams, paths, pruned or dropped."),
+    ] = None,
+    order: Annotated[int, typer.Option(help="The length of the n-grams for ngrams, pruned and dropped.")] = 3,
+    plot: Plot = None,
+    language: LanguageOption = None,
+    output_format: FormatOption = Format.TEXT,
+    jobs: Jobs = None,
+    seed: Seed = 0,
+) -> None:
+    """Fit Zipf's law to a corpus's syntax.
+
+    Example: astonish zipf src --plot zipf.png
+    """
+    from astonish.report.plots import check_plot_name, plot_zipf
+
+    check_plot_name(plot)
+    with showing_progress() as progress:
+        table = astonish.zipf(paths, view=view, order=order, language=language, jobs=jobs, progress=progress)
+    if plot:
+        plot_zipf(table.results, plot)
+    show(output_format, table, measures.zipf_lines(table.results))

@@ -1,0 +1,133 @@
+"""A corpus: the documents of one language, as flat arrays."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from astonish.core.arrays import Array
+from astonish.corpus.vocabulary import END, Vocabulary, ranges
+from astonish.syntax.code import Category
+
+TEXT = "text"
+_PER_TOKEN = ("tokens", "category", "line")
+_PER_NODE = ("label", "field", "up", "first_token")
+
+
+class Entry(NamedTuple):
+    """One document: a file, a snippet from a data set, or a block of sentences."""
+
+    path: str  # as shown to the user
+    file: str  # where it is; documents of one file share it
+    project: str
+    digest: str  # of its tokens
+    tokens: int
+    nodes: int = 0
+    lines: int = 0
+    has_error: bool = False
+    functions: tuple[tuple[str, int, int, int], ...] = ()  # name, first line, last line, node
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """END follows each document of code and each line of text. Trees are in pre-order, a root each."""
+
+    language: str
+    entries: list[Entry]
+    vocabulary: Vocabulary
+    tokens: Array
+    category: Array
+    line: Array
+    label: Array
+    field: Array
+    up: Array  # how many nodes back the parent is; 0 for a root
+    first_token: Array  # counted within the document
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    @cached_property
+    def starts(self) -> Array:
+        """Where each document's tokens begin, then their total."""
+        return np.cumsum([0, *(entry.tokens for entry in self.entries)])
+
+    @cached_property
+    def node_starts(self) -> Array:
+        return np.cumsum([0, *(entry.nodes for entry in self.entries)])
+
+    def counted(self, content_only: bool = False) -> Array:
+        """The tokens to average over. A sentence's END counts, as in KenLM; a file's does not."""
+        if content_only:
+            is_content: Array = self.category >= Category.NAME.value
+            return is_content
+        return np.ones(len(self.tokens), bool) if self.language == TEXT else self.tokens != END
+
+    def document(self, index: int) -> "Corpus":
+        tokens, nodes = slice(*self.starts[index : index + 2]), slice(*self.node_starts[index : index + 2])
+        return self.part([self.entries[index]], tokens, nodes)
+
+    def take(self, indices: Sequence[int] | Array) -> "Corpus":
+        chosen = np.asarray(indices, np.intp)
+        if np.array_equal(chosen, np.arange(len(self))):
+            return self
+        tokens, nodes = (
+            ranges(starts[chosen], np.diff(starts)[chosen]) for starts in (self.starts, self.node_starts)
+        )
+        return self.part([self.entries[index] for index in chosen.tolist()], tokens, nodes)
+
+    def part(self, entries: list[Entry], tokens: slice | Array, nodes: slice | Array) -> "Corpus":
+        columns = {
+            name: getattr(self, name)[tokens if name in _PER_TOKEN else nodes]
+            for name in _PER_TOKEN + _PER_NODE
+        }
+        return replace(self, entries=entries, **columns)
+
+    def without_duplicates(self) -> "Corpus":
+        first = {entry.digest: index for index, entry in reversed(list(enumerate(self.entries)))}
+        return self.take(sorted(first.values()))
+
+    @classmethod
+    def join(cls, parts: Sequence["Corpus"]) -> "Corpus":
+        if len(parts) == 1:
+            return parts[0]
+        vocabulary, numbers = Vocabulary.merge([part.vocabulary for part in parts])
+        columns = {
+            name: np.concatenate([getattr(part, name) for part in parts])
+            for name in (*_PER_TOKEN[1:], *_PER_NODE)
+        }
+        tokens = np.concatenate(
+            [renumbered[part.tokens] for part, renumbered in zip(parts, numbers, strict=True)]
+        )
+        return cls(
+            parts[0].language,
+            [entry for part in parts for entry in part.entries],
+            vocabulary,
+            tokens,
+            **columns,
+        )
+
+    def to_arrays(self) -> dict[str, Array]:
+        return self.vocabulary.to_arrays() | {name: getattr(self, name) for name in _PER_TOKEN + _PER_NODE}
+
+    @classmethod
+    def from_arrays(cls, language: str, entries: list[list[Any]], arrays: dict[str, Array]) -> "Corpus":
+        listed = [Entry._make([*facts, tuple(map(tuple, functions))]) for *facts, functions in entries]
+        return cls(
+            language,
+            listed,
+            Vocabulary.from_arrays(arrays),
+            *(arrays[name] for name in _PER_TOKEN + _PER_NODE),
+        )
+
+
+def digest_of(vocabulary: Vocabulary, tokens: Array) -> str:
+    """The same for the same tokens, whatever the vocabulary around them."""
+    weights = np.arange(1, 2 * len(tokens), 2, dtype=np.uint64)
+    mixed = vocabulary.hashes[tokens] * weights
+    mixed ^= mixed >> np.uint64(29)
+    return hashlib.blake2b(
+        np.array([mixed.sum(), (mixed * mixed).sum()]).tobytes(), digest_size=12
+    ).hexdigest()

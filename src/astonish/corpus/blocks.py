@@ -1,0 +1,80 @@
+"""Cutting documents into smaller ones: text into blocks of sentences, and code into functions."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from astonish.core.arrays import Array
+from astonish.corpus.arrays import Corpus, digest_of
+from astonish.corpus.vocabulary import END, ranges
+
+_FEWEST_BLOCKS, _MOST_SENTENCES = 50, 200
+
+
+def in_blocks(text: Corpus, distinct: bool = False) -> Corpus:
+    """Runs of sentences, each a file of its own. With `distinct`, a sentence that came before is dropped."""
+    ends = np.flatnonzero(text.tokens == END) + 1
+    starts = np.append(0, ends[:-1])
+    if distinct:
+        data, width = text.tokens.tobytes(), text.tokens.itemsize
+        first = {
+            data[width * a : width * b]: n
+            for n, (a, b) in reversed(list(enumerate(zip(starts.tolist(), ends.tolist(), strict=True))))
+        }
+        kept = np.sort(list(first.values()))
+        starts, ends = starts[kept], ends[kept]
+    owner = np.searchsorted(text.starts, starts, "right") - 1
+    size = min(max(len(starts) // _FEWEST_BLOCKS, 1), _MOST_SENTENCES)
+    cuts = np.union1d(np.arange(0, len(starts), size), np.flatnonzero(np.diff(owner, prepend=-1, append=-1)))
+    chosen, offsets = ranges(starts, ends - starts), np.append(0, (ends - starts).cumsum())
+    tokens = text.tokens[chosen]
+    entries = []
+    for first_sentence, end in pairwise(cuts.tolist()):
+        entry, block = text.entries[owner[first_sentence]], tokens[offsets[first_sentence] : offsets[end]]
+        file, digest = f"{entry.file}/{first_sentence}", digest_of(text.vocabulary, block)
+        entries.append(
+            entry._replace(file=file, digest=digest, tokens=len(block), lines=end - first_sentence)
+        )
+    return replace(
+        text, entries=entries, tokens=tokens, category=text.category[chosen], line=text.line[chosen]
+    )
+
+
+def outer_functions(document: Corpus) -> list[tuple[int, range, range]]:
+    """For one document, each function that is in no other: its index, its nodes and its tokens."""
+    found: list[tuple[int, range, range]] = []
+    parents = np.arange(len(document.up)) - document.up
+    for index, (*_, node) in enumerate(document.entries[0].functions):
+        if not found or node >= found[-1][1].stop:
+            end = _subtree_end(parents, node)
+            last = document.first_token[end] if end < len(parents) else len(document.tokens) - 1
+            found.append((index, range(node, end), range(document.first_token[node], last)))
+    return found
+
+
+def _subtree_end(parents: Array, node: int) -> int:
+    span = 256
+    while True:
+        outside = np.flatnonzero(parents[node + 1 : node + 1 + span] < node)
+        if len(outside) or node + 1 + span >= len(parents):
+            return node + 1 + int(outside[0]) if len(outside) else len(parents)
+        span *= 4
+
+
+def in_functions(code: Corpus) -> Corpus:
+    """Each outermost function as a document, duplicates included. Code outside functions is dropped."""
+    entries, token_parts, node_parts = [], [np.empty(0, np.intp)], [np.empty(0, np.intp)]
+    for index, entry in enumerate(code.entries):
+        for which, nodes, tokens in outer_functions(code.document(index)):
+            name, first, last, _ = entry.functions[which]
+            token_parts.append(code.starts[index] + np.append(tokens, entry.tokens - 1))
+            node_parts.append(code.node_starts[index] + np.array(nodes))
+            digest = digest_of(code.vocabulary, code.tokens[token_parts[-1]])
+            sizes = {"tokens": len(tokens) + 1, "nodes": len(nodes), "lines": last - first + 1}
+            entries.append(entry._replace(digest=digest, functions=((name, first, last, 0),), **sizes))  # type: ignore[arg-type]
+    functions = code.part(entries, np.concatenate(token_parts), np.concatenate(node_parts))
+    roots = functions.node_starts[:-1]
+    functions.up[roots] = 0
+    functions.first_token[:] -= functions.first_token[roots].repeat(np.diff(functions.node_starts))
+    return functions

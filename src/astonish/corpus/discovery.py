@@ -1,0 +1,93 @@
+"""Which files a list of paths stands for."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from astonish.core.errors import AstonishError
+from astonish.core.git import Git
+from astonish.corpus.arrays import TEXT
+from astonish.corpus.datasets import DATA_SET_ENDINGS
+from astonish.syntax.detection import is_language, language_of
+from astonish.syntax.paths import why_left_out
+
+DATA_SET = "data set"
+
+
+class Found(NamedTuple):
+    file: Path  # absolute
+    path: str  # relative to the folder that was given
+    project: str
+    language: str
+    named: bool  # given itself, not found in a folder
+
+
+def discover(paths: Sequence[Path], language: str | None, skipped: Counter[str]) -> list[Found]:
+    """`language` picks among the files of a folder, and overrides the language of a file given by name."""
+    if language and language != TEXT and not is_language(language):
+        raise AstonishError(f"{language!r} is not a language that Astonish or Pygments knows")
+    found: dict[Path, Found] = {}
+    for given in paths:
+        if not given.exists():
+            raise AstonishError(f"{given} does not exist")
+        root = given.resolve()
+        if not given.is_dir():
+            kind = _kind(given.name)
+            kind = kind if kind == DATA_SET else language or kind
+            if kind is None:
+                raise AstonishError(f"the language of {given} is not known from its name; give --language")
+            file = root if given.is_file() else given.absolute()
+            found[file] = Found(file, given.as_posix(), str(root.parent), kind, True)
+            continue
+        names = list(_walk(root))
+        has_source = any(_kind(name) not in (None, TEXT, DATA_SET) for name in names)
+        for name in names:
+            kind = _kind(name)
+            # Among source, text and JSON Lines are notes and fixtures, unless text is asked for.
+            if kind is None or (kind == DATA_SET and (has_source or language == TEXT)):
+                continue
+            if kind != DATA_SET and (kind != language if language else kind == TEXT and has_source):
+                continue
+            if reason := why_left_out(name):
+                skipped[reason] += 1
+            else:
+                project = root if len(paths) > 1 or "/" not in name else root / name.partition("/")[0]
+                found.setdefault(root / name, Found(root / name, name, str(project), kind, False))
+    return list(found.values())
+
+
+def project_of(path: Path) -> list[Path]:
+    """What surrounds a path: its git work tree; or else the folder itself, or the files beside a file."""
+    path = path.resolve()
+    if _kind(path.name) in (TEXT, DATA_SET):
+        return [path]
+    with suppress(AstonishError):
+        return [Path(Git(path if path.is_dir() else path.parent, {}).line("rev-parse", "--show-toplevel"))]
+    if path.is_dir():
+        return [path]
+    return [file for file in sorted(path.parent.iterdir()) if file.suffix == path.suffix and file.is_file()]
+
+
+def _kind(name: str) -> str | None:
+    if name.lower().endswith(DATA_SET_ENDINGS):
+        return DATA_SET
+    return TEXT if name.lower().endswith((".txt", ".txt.gz")) else language_of(name)
+
+
+def _walk(root: Path) -> Iterator[str]:
+    """Regular files, in name order, leaving out hidden folders and what git ignores."""
+    names = []
+    with suppress(AstonishError):
+        listing = Git(root, {}).run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        names = [os.fsdecode(name) for name in listing.split(b"\0") if name]
+    if not names or any(name.endswith("/") for name in names):  # an ignored folder, or one that holds clones
+        names = []
+        for folder, folders, files in os.walk(root):
+            folders[:] = [name for name in folders if not name.startswith(".")]
+            names += [Path(folder, name).relative_to(root).as_posix() for name in files]
+    for name in sorted(set(names)):
+        if not os.path.islink(root / name) and os.path.isfile(root / name):
+            yield name

@@ -1,0 +1,197 @@
+"""One file or snippet as a corpus of one document."""
+
+import textwrap
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import tree_sitter
+
+from astonish.core.arrays import Array, compiled
+from astonish.core.errors import AstonishError
+from astonish.core.limits import MAX_TEXT_BYTES
+from astonish.corpus.arrays import TEXT, Corpus, Entry, digest_of
+from astonish.corpus.datasets import reading
+from astonish.corpus.vocabulary import END, RESERVED, START, UNKNOWN, Vocabulary
+from astonish.syntax.code import Category, classify
+from astonish.syntax.document import Document
+from astonish.syntax.functions import distinct, locate
+from astonish.syntax.languages import LANGUAGES, roles
+from astonish.syntax.lexing import lex
+from astonish.syntax.source import Source
+from astonish.syntax.tree import SyntaxTree, flatten
+
+# A bare method parses only inside a class. The text before it stays on the snippet's first line.
+_CLASS = ("class C { ", "\n}")
+_WRAPPERS = {
+    "csharp": [_CLASS],
+    "java": [_CLASS],
+    "javascript": [("", ""), _CLASS, ("(", "\n)"), ("({ ", "\n})")],
+    "php": [("<?php ", ""), ("<?php class C { ", "\n}")],
+    "typescript": [("", ""), _CLASS],
+}
+_NO_TREE = np.empty(0, np.uint16), np.empty(0, np.uint16), np.empty(0, np.int32), np.empty(0, np.int32)
+_SPACES = np.isin(np.arange(256), list(b"\0\t\n\v\f\r "))
+_LETTERS = np.array([byte > 127 or bytes([byte]).isalnum() for byte in range(256)])
+_NEWLINE = 10
+
+
+def read_text(path: Path) -> bytes:
+    with reading(path) as stream:
+        # Asking for the limit at once would reserve that much memory.
+        content = b"".join(islice(iter(lambda: stream.read(1 << 24), b""), (MAX_TEXT_BYTES >> 24) + 1))
+    if len(content) > MAX_TEXT_BYTES:
+        raise AstonishError(f"{path} holds more than {MAX_TEXT_BYTES >> 20} MiB of text")
+    if b"\0" in content[:2000]:
+        raise AstonishError(f"{path} is binary or UTF-16; save it as UTF-8")
+    return content.removeprefix(b"\xef\xbb\xbf")
+
+
+def encode_text(content: bytes, entry: Entry) -> Corpus:
+    """One sentence a line, split on white space."""
+    text = np.frombuffer(content, np.uint8)
+    starts, ends, line = split_words(text)
+    vocabulary, tokens = Vocabulary.of_spans(text, starts, ends)
+    if ((tokens == START) | ((tokens == END) & (starts < ends))).any():
+        # Sentences that carry their own markers: the line ends say the same.
+        keep = (tokens > START) | (starts == ends)
+        tokens, line = tokens[keep], line[keep]
+    has_letter = np.logical_or.reduceat(_LETTERS[vocabulary.text], vocabulary.offsets[:-1])
+    has_letter[END] = False
+    category = np.where(has_letter, Category.NAME.value, Category.SEPARATOR.value).astype(np.uint8)[tokens]
+    lines = int(line[-1]) if len(line) else 0
+    entry = entry._replace(digest=digest_of(vocabulary, tokens), tokens=len(tokens), lines=lines)
+    return Corpus(TEXT, [entry], vocabulary, tokens, category, line, *_NO_TREE)
+
+
+def encode_code(source: Source, language: str, entry: Entry, body: tuple[int, int] | None = None) -> Corpus:
+    """With `body`, only the part of the tree within those offsets."""
+    if language not in LANGUAGES:
+        role, start, end = lex(source, language)
+        up = np.arange(len(role) + 1, dtype=np.int32)  # a root, and every token its child
+        label = np.append(0, role + 1).astype(np.uint16)
+        return corpus_of_spans(
+            source, language, entry, role, start, end, (label, label * 0, up, np.maximum(up - 1, 0))
+        )
+    document = Document.of(source, language)
+    assert isinstance(document.syntax, tree_sitter.Tree)
+    tree, named = flatten(document.syntax, LANGUAGES[language], source, [(0, len(source.text))], fields=True)
+    kept, is_token = _nodes_with_tokens(tree, body or (0, len(source.text)))
+    number = kept.cumsum() - 1
+    parents = np.where(kept[tree.parent], number[tree.parent], 0)
+    parents[0] = 0
+    columns = (
+        tree.label[kept].astype(np.uint16),
+        tree.field[kept].astype(np.uint16),
+        (number - parents)[kept].astype(np.int32),
+        (is_token.cumsum() - is_token)[kept].astype(np.int32),
+    )
+    located = locate(tree, {node: found for node, found in named.items() if kept[node]})
+    nodes = [node for node in named if kept[node] and tree.is_function(node)]
+    functions = tuple(
+        (*function, int(number[node])) for function, node in zip(distinct(located), nodes, strict=True)
+    )
+    entry = entry._replace(has_error=document.has_error, functions=functions)
+    role = roles(tree.language)[tree.label[is_token]]
+    return corpus_of_spans(source, language, entry, role, tree.start[is_token], tree.end[is_token], columns)
+
+
+def encode_snippet(snippet: str, language: str, entry: Entry) -> Corpus:
+    """A bare, perhaps indented, function. What is put around it to make it parse is not kept."""
+    wrappers = _WRAPPERS.get(language, [("", "")])
+    if language == "php" and snippet.lstrip().startswith("<?"):
+        wrappers = [("", "")]
+    text = Source.of(textwrap.dedent(snippet).encode(errors="replace")).text
+    attempts = []
+    for before, after in wrappers:
+        source = Source.of(before.encode() + text + after.encode())
+        attempts.append(encode_code(source, language, entry, (len(before), len(before) + len(text))))
+        if not attempts[-1].entries[0].has_error:
+            return attempts[-1]
+    return attempts[0]
+
+
+def token_mask(tree: SyntaxTree, body: tuple[int, int]) -> Array:
+    """The leaves within these offsets that are not white space."""
+    found: Array = tree.is_leaf & (tree.start >= body[0]) & (tree.end <= body[1])
+    text = tree.source.text
+    leaves = np.flatnonzero(found)
+    for leaf in leaves[_SPACES[np.frombuffer(text, np.uint8)[tree.start[leaves]]]].tolist():
+        found[leaf] = not text[tree.start[leaf] : tree.end[leaf]].isspace()
+    return found
+
+
+def _nodes_with_tokens(tree: SyntaxTree, body: tuple[int, int]) -> tuple[Array, Array]:
+    """Which nodes to keep, and which of them are tokens. White space and emptied nodes go."""
+    inside = (tree.start >= body[0]) & (tree.end <= body[1])
+    is_token = token_mask(tree, body)
+    kept = inside & _has_token(tree.parent, is_token)
+    kept[0] = True
+    return kept, is_token
+
+
+def corpus_of_spans(
+    source: Source,
+    language: str,
+    entry: Entry,
+    role: Array,
+    start: Array,
+    end: Array,
+    tree: tuple[Array, ...] = _NO_TREE,
+) -> Corpus:
+    text = np.frombuffer(source.text, np.uint8)
+    vocabulary, tokens = Vocabulary.of_spans(text, np.append(start, 0), np.append(end, 0))
+    tokens[:-1][tokens[:-1] < len(RESERVED)] = UNKNOWN  # code that happens to spell a marker
+    line = np.searchsorted(source.line_starts, np.append(start, start[-1:] if len(start) else 0), "right")
+    entry = entry._replace(
+        digest=digest_of(vocabulary, tokens),
+        tokens=len(tokens),
+        nodes=len(tree[0]),
+        lines=entry.lines or source.rows,
+    )
+    return Corpus(
+        language,
+        [entry],
+        vocabulary,
+        tokens,
+        _categories(text, start, end, role),
+        line.astype(np.int32),
+        *tree,
+    )
+
+
+@compiled
+def _has_token(parent: Array, is_token: Array) -> Array:
+    found = is_token.copy()
+    for node in range(len(parent) - 1, 0, -1):
+        found[parent[node]] |= found[node]
+    return found
+
+
+@compiled
+def _categories(text: Array, start: Array, end: Array, role: Array) -> Array:
+    categories = np.zeros(len(start) + 1, np.uint8)
+    for token in range(len(start)):
+        categories[token] = classify(text, start[token], end[token], role[token])
+    return categories
+
+
+@compiled
+def split_words(text: Array) -> tuple[Array, Array, Array]:
+    """Spans and line numbers. Each line ends with an empty span."""
+    most = len(text) + 2  # pages that are never written cost nothing
+    starts, ends, lines = np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most, np.int32)
+    count, line, offset = 0, 1, 0
+    while offset < len(text):
+        start = offset
+        while offset < len(text) and not _SPACES[text[offset]]:
+            offset += 1
+        if offset > start:
+            starts[count], ends[count], lines[count] = start, offset, line
+            count += 1
+        if offset >= len(text) - 1 or text[offset] == _NEWLINE:
+            starts[count], ends[count], lines[count] = 0, 0, line
+            count += 1
+            line += 1
+        offset += 1
+    return starts[:count], ends[:count], lines[:count]

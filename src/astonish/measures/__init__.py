@@ -1,0 +1,1 @@
+"""Cross-entropy, Zipf fits, redundancy and corpus statistics."""

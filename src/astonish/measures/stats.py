@@ -1,0 +1,69 @@
+"""The size of a corpus, and of its functions' trees."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from astonish.core.arrays import Array
+from astonish.core.progress import Progress, silent
+from astonish.core.types import Paths
+from astonish.corpus.arrays import Corpus
+from astonish.corpus.blocks import in_functions
+from astonish.corpus.loading import Table, load_corpus
+from astonish.corpus.trees import depths
+from astonish.corpus.vocabulary import END
+
+
+@dataclass(frozen=True)
+class Spread:
+    min: int
+    median: float
+    max: int
+
+
+@dataclass(frozen=True)
+class Statistics:
+    language: str
+    files: int  # or snippets
+    parse_errors: int
+    lines: int
+    tokens: int
+    unique_tokens: int
+    functions: int  # outermost, without duplicates
+    function_vocabulary: int
+    tree_size: Spread | None
+    tree_depth: Spread | None
+    sequence_size: Spread | None
+
+
+def stats(
+    paths: Paths, *, language: str | None = None, jobs: int | None = None, progress: Progress = silent
+) -> Table[Statistics]:
+    """One row for each language in the paths."""
+    loaded = load_corpus(paths, language, jobs=jobs, progress=progress)
+    return Table([_describe(corpus) for corpus in loaded.corpora.values()], loaded.skipped)
+
+
+def _describe(corpus: Corpus) -> Statistics:
+    functions = in_functions(corpus).without_duplicates()
+    return Statistics(
+        corpus.language,
+        len(corpus),
+        sum(entry.has_error for entry in corpus.entries),
+        sum(entry.lines for entry in corpus.entries),
+        int(np.count_nonzero(corpus.tokens != END)),
+        _distinct(corpus),
+        len(functions),
+        _distinct(functions),
+        _spread(np.diff(functions.node_starts)),
+        _spread(np.maximum.reduceat(depths(functions.up), functions.node_starts[:-1])),
+        _spread(np.diff(functions.starts) - 1),
+    )
+
+
+def _distinct(corpus: Corpus) -> int:
+    return int(np.count_nonzero(np.bincount(corpus.tokens)[END + 1 :]))
+
+
+def _spread(values: Array) -> Spread | None:
+    return Spread(int(values.min()), float(np.median(values)), int(values.max())) if len(values) else None

@@ -1,0 +1,148 @@
+"""Frequency against rank, for labels, tokens, root paths and tree fragments."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from astonish.core.arrays import Array, compiled
+from astonish.core.errors import AstonishError
+from astonish.core.progress import Progress, silent
+from astonish.core.types import Paths
+from astonish.corpus.arrays import Corpus
+from astonish.corpus.loading import Table, load_corpus
+from astonish.corpus.trees import common_ancestors, depths, is_leaf, node_of_token
+from astonish.corpus.vocabulary import END
+from astonish.models.counts import combine
+from astonish.models.protocol import Spec, check_choice
+from astonish.syntax.languages import LANGUAGES
+
+VIEWS = ("labels", "tokens", "ngrams", "paths", "pruned", "dropped")
+
+
+@dataclass(frozen=True)
+class ZipfFit:
+    language: str
+    view: str
+    items: int
+    types: int
+    singletons: int
+    slope: float | None  # None with fewer than two types that repeat
+    intercept: float | None  # both in base 10
+    r2: float | None
+    frequencies: Array = field(repr=False, compare=False)  # by rank
+
+
+def zipf(
+    paths: Paths,
+    *,
+    view: str | None = None,
+    order: int = 3,
+    language: str | None = None,
+    jobs: int | None = None,
+    progress: Progress = silent,
+) -> Table[ZipfFit]:
+    """Least squares on log rank and log frequency, singletons left out.
+
+    By default the view is the labels of inner nodes, or tokens where there is no tree. `order` is the length
+    of the n-grams for `ngrams`, `pruned` and `dropped`.
+    """
+    check_choice("the view", view or "labels", VIEWS)
+    Spec.of("ngram", order)
+    loaded = load_corpus(paths, language, jobs=jobs, progress=progress)
+    fits, treeless = [], []
+    for name, corpus in loaded.corpora.items():
+        chosen = view or ("labels" if name in LANGUAGES else "tokens")
+        if name in LANGUAGES or chosen in ("tokens", "ngrams"):
+            fits.append(
+                fit_zipf(name, chosen, np.unique(_items(corpus, chosen, order), return_counts=True)[1])
+            )
+        else:
+            treeless.append(f"The view {chosen} needs syntax trees, and {name} has none.")
+    if not fits:
+        raise AstonishError(treeless[0])
+    return Table(fits, loaded.skipped, treeless)
+
+
+def fit_zipf(language: str, view: str, counts: Array) -> ZipfFit:
+    frequencies = np.sort(counts)[::-1]
+    y = np.log10(frequencies[frequencies > 1])
+    x = np.log10(np.arange(1, len(y) + 1))
+    slope = intercept = r2 = None
+    if len(y) > 1:
+        slope, intercept = map(float, np.polyfit(x, y, 1))
+        r2 = float(np.corrcoef(x, y)[0, 1] ** 2) if y[0] > y[-1] else None
+    return ZipfFit(
+        language,
+        view,
+        int(counts.sum()),
+        len(counts),
+        len(counts) - len(y),
+        slope,
+        intercept,
+        r2,
+        frequencies,
+    )
+
+
+def _items(corpus: Corpus, view: str, order: int) -> Array:
+    """A number for each occurrence, the same for the same item."""
+    if view == "tokens":
+        tokens: Array = corpus.tokens[corpus.tokens != END]
+        return tokens
+    if view in ("labels", "paths"):
+        leaves = is_leaf(corpus)
+        found: Array = (
+            corpus.label[~leaves] if view == "labels" else _path_hashes(corpus.label, corpus.up)[leaves]
+        )
+        return found
+    ends = np.append(0, (corpus.tokens == END).cumsum())
+    starts = np.flatnonzero(ends[order:] == ends[:-order])  # of the n-grams that cross no END
+    words = corpus.vocabulary.hashes[corpus.tokens]
+    if view == "ngrams":
+        return _ngram_hashes(words, starts, order)
+    nodes, leaves = node_of_token(corpus), is_leaf(corpus)
+    first, last = nodes[starts], nodes[starts + order - 1]
+    roots = common_ancestors(corpus.up, first, last)
+    if view == "dropped":
+        after = np.minimum(last + 1, len(corpus.up) - 1)
+        ends_there = (after == last) | (corpus.up[after] == 0) | (after - corpus.up[after] < roots)
+        whole = (corpus.first_token[roots] == corpus.first_token[first]) & ends_there
+        first, last, roots = first[whole], last[whole], roots[whole]
+    values = corpus.label.astype(np.uint64)
+    values[leaves] = words[corpus.tokens != END]
+    return _fragment_hashes(values, corpus.up, depths(corpus.up), roots, first, last)
+
+
+@compiled
+def _path_hashes(label: Array, up: Array) -> Array:
+    """Of the labels above each node, from the root down."""
+    hashes = np.zeros(len(label), np.uint64)
+    for node in range(len(label)):
+        if up[node]:
+            hashes[node] = combine(hashes[node - up[node]], np.uint64(label[node - up[node]]))
+    return hashes
+
+
+@compiled
+def _ngram_hashes(words: Array, starts: Array, order: int) -> Array:
+    hashes = np.ones(len(starts), np.uint64)
+    for gram in range(len(starts)):
+        for offset in range(order):
+            hashes[gram] = combine(hashes[gram], words[starts[gram] + offset])
+    return hashes
+
+
+@compiled
+def _fragment_hashes(
+    values: Array, up: Array, depth: Array, roots: Array, first: Array, last: Array
+) -> Array:
+    """A fragment is the path from its root to its first leaf, and all nodes from there to its last."""
+    hashes = np.ones(len(roots), np.uint64)
+    for gram in range(len(roots)):
+        node = last[gram]
+        while node >= roots[gram]:
+            hashes[gram] = combine(
+                combine(hashes[gram], values[node]), np.uint64(depth[node] - depth[roots[gram]])
+            )
+            node -= 1 if node > first[gram] else max(up[node], 1)
+    return hashes

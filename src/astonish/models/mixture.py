@@ -1,0 +1,306 @@
+"""Count models that mix many contexts and scopes: `cache`, `mix`, `tree`, and all masked-token models."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from astonish.core.arrays import Array
+from astonish.core.errors import AstonishError
+from astonish.core.progress import Progress, silent
+from astonish.corpus.arrays import TEXT, Corpus
+from astonish.corpus.blocks import in_blocks
+from astonish.corpus.vocabulary import END, Vocabulary
+from astonish.models.contexts import Events, Reading, design_of
+from astonish.models.counts import COUNT, DISTINCT, TOTAL, CountTable, bits_of
+from astonish.models.gates import ConfidenceGate, Gate, LearnedGate, mix
+from astonish.models.ngram import NgramModel
+from astonish.models.protocol import Bits, Spec
+from astonish.models.scopes import Reader, Scopes, count
+from astonish.models.shapes import SYNTAX, shapes_of
+from astonish.models.signals import BITS_PER_NODE
+from astonish.models.spelling import Speller
+
+_GATE_TOKENS, _GATE_TOKENS_PER_DOCUMENT, _GATE_TOKENS_PER_FOLDER = 150_000, 5000, 30_000
+_PROPOSER = Spec("ngram", 3)
+
+
+class MixtureModel:
+    def __init__(
+        self,
+        spec: Spec,
+        language: str,
+        vocabulary: Vocabulary,
+        table: CountTable,
+        digests: frozenset[str],
+        gates: list[Gate],
+        proposer: NgramModel,
+    ) -> None:
+        self.spec, self.vocabulary, self.design = spec, vocabulary, design_of(spec)
+        self.language: str | None = language
+        self._language, self._table, self._digests, self._gates = language, table, digests, gates
+        self._proposer = proposer  # the table cannot list what follows a context
+
+    @classmethod
+    def fit(cls, spec: Spec, corpus: Corpus, progress: Progress = silent) -> "MixtureModel":
+        if spec.name == "tree" and corpus.language == TEXT:
+            raise AstonishError("text has no syntax trees; use the model mix")
+        proposer = NgramModel.fit(_PROPOSER, corpus)
+        reader = Reader(
+            design_of(spec), in_blocks(corpus) if corpus.language == TEXT and len(corpus) < 5 else corpus
+        )
+        table = reader.table_of(_shown(progress, "Counting", range(len(reader.corpus))))
+        digests = frozenset(entry.digest for entry in reader.corpus.entries)
+        model = cls(spec, corpus.language, proposer.vocabulary, table, digests, [], proposer)
+        model._gates = (
+            [ConfidenceGate(spec.order)] if _has_fixed_gate(spec) else model._fit_gates(reader, progress)
+        )
+        model._digests |= {entry.digest for entry in corpus.entries}
+        return model
+
+    def learn(self, corpus: Corpus, times: int = 1) -> None:
+        """Add documents to the counts. The vocabulary and the gates stay as they were fitted."""
+        reader = Reader(self.design, corpus)
+        for index in range(len(corpus)):
+            count(self._table, reader.read(index).events(), times)
+        digests = {entry.digest for entry in corpus.entries}
+        self._digests = self._digests | digests if times > 0 else self._digests - digests
+
+    def forget(self, corpus: Corpus) -> None:
+        self.learn(corpus, -1)
+
+    def bits(
+        self, corpus: Corpus, project: Corpus | None = None, spell: bool = True, jobs: int | None = None
+    ) -> Bits:
+        return self._score(corpus, project, self._speller if spell else None, False, silent)
+
+    def bits_left_out(
+        self, corpus: Corpus, project: Corpus, spell: bool = True, progress: Progress = silent
+    ) -> Bits:
+        """Score documents of the project that the model was fitted to, each as if it had not been."""
+        spread = np.zeros(len(project.vocabulary), np.int32)
+        for index in range(len(project)):
+            spread[project.document(index).tokens] += 1  # once, however often a word occurs
+        # A word in one file alone must not teach the speller to spell it.
+        speller = Speller(project.vocabulary.used_by(np.flatnonzero(spread > 1))[0]) if spell else None
+        return self._score(corpus, project, speller, True, progress)
+
+    def _score(
+        self,
+        corpus: Corpus,
+        project: Corpus | None,
+        speller: Speller | None,
+        left_out: bool,
+        progress: Progress,
+    ) -> Bits:
+        reader = Reader(self.design, corpus)
+        scopes = self._scopes(
+            reader if project is corpus else Reader(self.design, project) if project else None
+        )
+        bits = Bits(np.zeros(len(corpus.tokens)), np.zeros(len(corpus.tokens)) if self.design.step else None)
+        in_path_order = sorted(
+            range(len(corpus)), key=lambda index: corpus.entries[index].file.split("/")[:-1]
+        )
+        for index in _shown(progress, "Scoring", in_path_order):
+            reading, start = reader.read(index), corpus.starts[index]
+            spelling = self._spelling(speller, corpus.document(index)) if speller else None
+            for channel, (events, evidence) in enumerate(
+                self._evidence(scopes, reader, index, reading, left_out)
+            ):
+                seen, escape = mix(self._gates[channel], evidence, events.side)
+                if bits.structure is not None and channel == 2:
+                    base = BITS_PER_NODE * reading.step_sizes[events.tokens]
+                    bits.structure[start + events.tokens] = bits_of(seen, escape, base)
+                    continue
+                sort = reading.shapes.sort[events.tokens]
+                base = self._uniform_bits(channel, sort)
+                if spelling is not None:
+                    # A shape that stands for a whole class needs no spelling, and neither does END.
+                    spelled = ((sort == SYNTAX) | (channel == 0)) & (
+                        corpus.tokens[start + events.tokens] != END
+                    )
+                    base = np.where(spelled, spelling[events.tokens] + 1, np.maximum(base, 3))
+                bits.tokens[start + events.tokens] += bits_of(seen, escape, base)
+        return bits
+
+    def _evidence(
+        self, scopes: Scopes, reader: Reader, index: int, reading: Reading, left_out: bool
+    ) -> list[tuple[Events, Array]]:
+        entry, channels = reader.corpus.entries[index], reading.events()
+        with scopes.without(entry.file, entry.digest, channels, left_out) as folders:
+            return [
+                (events, scopes.evidence(events, folders, self._own_evidence(events))) for events in channels
+            ]
+
+    def _own_evidence(self, events: Events) -> Array | None:
+        if not self.design.uses_file:
+            return None
+        return CountTable().evidence_in_turn(events.contexts, events.symbols, self.design.reach)
+
+    def _spelling(self, speller: Speller, document: Corpus) -> Array:
+        """Bits to spell each token. Where the file's own spellings help, only first uses have a price."""
+        words, first, which = np.unique(document.tokens, return_index=True, return_inverse=True)
+        if self.design.shape and not self.spec.masked:
+            order = np.argsort(first)
+            bits = np.full(len(document.tokens), np.inf)
+            bits[first[order]] = speller.bits(document.vocabulary.take(words[order]), adapt=True)
+            return bits
+        costs: Array = speller.bits(document.vocabulary.take(words))[which]
+        return costs
+
+    def _uniform_bits(self, channel: int, sort: Array) -> Array:
+        """With no counts, the known symbols and one unknown are equally likely."""
+        if not self.design.shape:
+            return np.full(len(sort), np.log2(len(self.vocabulary) - 1))  # START is never predicted
+        choices = (
+            self._words_of_sort[sort] + 1
+            if channel == 0
+            else np.full(len(sort), self._words_of_sort[SYNTAX] + 2)
+        )
+        bits: Array = np.log2(choices)
+        return bits
+
+    @cached_property
+    def _words_of_sort(self) -> Array:
+        return np.bincount(shapes_of(self.vocabulary, self._language).sort, minlength=4)
+
+    @cached_property
+    def _speller(self) -> Speller:
+        return Speller(self.vocabulary)
+
+    def _scopes(self, project: Reader | None) -> Scopes:
+        return Scopes(self._table, self._digests, project, self.design)
+
+    def _fit_gates(self, reader: Reader, progress: Progress) -> list[Gate]:
+        """On a sample of the training documents, each left out of the counts in turn."""
+        random, scopes = np.random.default_rng(self.spec.seed), self._scopes(reader)
+        examples: list[list[tuple[Array, Array]]] = [[] for _ in self.design.channels]
+        for index in _shown(progress, "Weighing contexts", _sample(reader.corpus, random)):
+            is_stranger = self.design.folders and random.random() < 0.25
+            found = self._evidence(scopes, reader, index, reader.read(index), True)
+            for channel, (events, evidence) in zip(examples, found, strict=True):
+                kept = np.flatnonzero(events.tokens < _GATE_TOKENS_PER_DOCUMENT)
+                if is_stranger:
+                    _hide_folder(evidence, events.shared.shape[1])
+                channel.append((evidence[kept], events.side[kept]))
+        gates: list[Gate] = []
+        for channel in examples:
+            evidence, side = map(np.concatenate, zip(*channel, strict=True))
+            gates.append(LearnedGate.fit(evidence, side, random))
+        return gates
+
+    def predictor(self, file: str, project: Corpus | None = None) -> "_Predictor":
+        return _Predictor(self, file, project)
+
+    def to_arrays(self) -> tuple[dict[str, Array], dict[str, Any]]:
+        arrays = self._proposer.to_arrays()[0]
+        arrays["counts"], used = self._table.to_array()
+        arrays["digests"] = np.frombuffer(" ".join(sorted(self._digests)).encode(), np.uint8)
+        for channel, gate in enumerate(self._gates):
+            arrays |= {f"gate{channel}.{n}": layer for n, layer in enumerate(getattr(gate, "layers", ()))}
+        return arrays, {"used": used}
+
+    @classmethod
+    def from_arrays(
+        cls,
+        spec: Spec,
+        language: str | None,
+        vocabulary: Vocabulary,
+        arrays: dict[str, Array],
+        facts: dict[str, Any],
+    ) -> "MixtureModel":
+        gates: list[Gate] = [ConfidenceGate(spec.order)]
+        if not _has_fixed_gate(spec):
+            channels = range(len(design_of(spec).channels))
+            gates = [LearnedGate([arrays[f"gate{channel}.{n}"] for n in range(3)]) for channel in channels]
+        table = CountTable.from_array(arrays["counts"], int(facts["used"]))
+        digests = frozenset(arrays["digests"].tobytes().decode().split())
+        proposer = NgramModel.from_arrays(_PROPOSER, language, vocabulary, arrays, {})
+        return cls(spec, str(language), vocabulary, table, digests, gates, proposer)
+
+
+class _Predictor:
+    """Keeps the file's counts between calls, and changes them only from where the text differs."""
+
+    def __init__(self, model: MixtureModel, file: str, project: Corpus | None) -> None:
+        self._model = model
+        self._scopes = model._scopes(Reader(model.design, project) if project else None)
+        self._folders = self._scopes.tables_for(file)
+        self._proposers = [model._proposer]
+        if project and any(entry.digest not in model._digests for entry in project.entries):
+            self._proposers.append(NgramModel.fit(_PROPOSER, project))
+        self._own = CountTable()
+        self._counted: list[tuple[Array, Array]] = []
+
+    def likely(self, before: Corpus) -> Vocabulary:
+        return Vocabulary.merge([before.vocabulary, *(model.likely(before) for model in self._proposers)])[0]
+
+    def probabilities(self, before: Corpus, candidates: Vocabulary) -> Array:
+        model, last = self._model, len(before.tokens) - 1
+        reading = Reader(model.design, before).read(0)
+        shapes = shapes_of(candidates, before.language)
+        past = np.arange(last)
+        self._recount(
+            reading.token_events(past, reading.word[:last], type(shapes)(*(s[:last] for s in reading.shapes)))
+        )
+        probability = np.ones(len(candidates))
+        for channel, events in enumerate(
+            reading.token_events(np.full(len(candidates), last), candidates.hashes, shapes)
+        ):
+            evidence = self._scopes.evidence(
+                events, self._folders, self._own.evidence(events.contexts, events.symbols)
+            )
+            base = model._uniform_bits(channel, shapes.sort[events.tokens])
+            probability[events.tokens] *= np.exp2(
+                -bits_of(*mix(model._gates[channel], evidence, events.side), base)
+            )
+        return probability
+
+    def _recount(self, channels: list[Events]) -> None:
+        now = [(events.contexts, events.symbols) for events in channels]
+        for (contexts, symbols), (old_contexts, old_symbols) in zip(
+            now, self._counted or [(c[:0], s[:0]) for c, s in now], strict=True
+        ):
+            size = min(len(symbols), len(old_symbols))
+            same = np.append(
+                (symbols[:size] == old_symbols[:size]) & (contexts[:size] == old_contexts[:size]).all(axis=1),
+                False,
+            ).argmin()
+            self._own.add(old_contexts[same:], old_symbols[same:], -1)
+            self._own.add(contexts[same:], symbols[same:], 1)
+        self._counted = now
+
+
+def _has_fixed_gate(spec: Spec) -> bool:
+    return spec.name == "cache" and not spec.masked
+
+
+def _shown(progress: Progress, stage: str, indices: Iterable[int]) -> Iterator[int]:
+    indices = list(indices)
+    for done, index in enumerate(indices):
+        progress(stage, done, len(indices))
+        yield index
+
+
+def _sample(corpus: Corpus, random: np.random.Generator) -> Iterator[int]:
+    """Folder by folder, so that each folder is counted once."""
+    folders: dict[str, list[int]] = {}
+    for index in random.permutation(len(corpus)).tolist():
+        folders.setdefault(corpus.entries[index].file.rpartition("/")[0], []).append(index)
+    budget = _GATE_TOKENS
+    for members in folders.values():
+        share = max(_GATE_TOKENS_PER_FOLDER, _GATE_TOKENS // len(folders))
+        for index in members:
+            if min(share, budget) > 0:
+                size = min(corpus.entries[index].tokens, _GATE_TOKENS_PER_DOCUMENT)
+                share, budget = share - size, budget - size
+                yield index
+
+
+def _hide_folder(evidence: Array, shared: int) -> None:
+    """Make it look as it would for a file far from anything learned, which the gates must also cope with."""
+    wide, folder = evidence[:, :shared], evidence[:, shared : 2 * shared]
+    wide[:, :, [COUNT, TOTAL]] -= folder[:, :, [COUNT, TOTAL]]
+    np.minimum(wide[:, :, DISTINCT], wide[:, :, TOTAL], out=wide[:, :, DISTINCT])
+    folder[:] = 0

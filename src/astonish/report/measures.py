@@ -1,0 +1,133 @@
+"""Corpus measurements, for the terminal."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from astonish.core.text import counted, printable
+
+if TYPE_CHECKING:
+    from astonish.measures.entropy import Entropy
+    from astonish.measures.redundancy import Redundancy
+    from astonish.measures.scoring import Scores
+    from astonish.measures.stats import Spread, Statistics
+    from astonish.measures.zipf import ZipfFit
+
+_CODE_WIDTH = 100
+
+
+def aligned(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    """The first column to the left, and the rest to the right."""
+    cells = [header, *([_cell(value) for value in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for first, *rest in cells:
+        yield "  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])])
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    return "-" if value is None else f"{value:.3f}" if isinstance(value, float) else f"{value:,}"
+
+
+def skipped_lines(skipped: Mapping[str, int]) -> list[str]:
+    reasons = ", ".join(f"{count:,} {printable(reason)}" for reason, count in skipped.items())
+    return ["", f"Skipped: {reasons}."] if skipped else []
+
+
+def stats_lines(rows: Sequence["Statistics"]) -> Iterator[str]:
+    yield from aligned(
+        ["Language", "Files", "Parse errors", "Lines", "Tokens", "Unique tokens"],
+        [
+            (row.language, row.files, row.parse_errors, row.lines, row.tokens, row.unique_tokens)
+            for row in rows
+        ],
+    )
+    if with_functions := [row for row in rows if row.functions]:
+        yield "\nFunctions (least / median / most)"
+        yield from aligned(
+            ["Language", "Functions", "Vocabulary", "Tree size", "Tree depth", "Tokens"],
+            [
+                (
+                    row.language,
+                    row.functions,
+                    row.function_vocabulary,
+                    *map(_spread, (row.tree_size, row.tree_depth, row.sequence_size)),
+                )
+                for row in with_functions
+            ],
+        )
+
+
+def _spread(spread: "Spread | None") -> str:
+    return f"{spread.min:,} / {spread.median:g} / {spread.max:,}" if spread else "-"
+
+
+def zipf_lines(rows: Sequence["ZipfFit"]) -> Iterator[str]:
+    return aligned(
+        ["Language", "View", "Items", "Types", "Singletons", "Slope", "r²"],
+        [(row.language, row.view, row.items, row.types, row.singletons, row.slope, row.r2) for row in rows],
+    )
+
+
+def entropy_lines(rows: Sequence["Entropy"]) -> Iterator[str]:
+    yield from aligned(
+        ["Language", "Model", "Order", "Bits a token", "Std", "Of which tree", "Tokens", "Folds"],
+        [
+            (
+                row.language,
+                row.model,
+                row.order,
+                _bits(row.bits_per_token, 3),
+                row.std,
+                row.structure_bits_per_token or None,
+                row.tokens,
+                len(row.folds),
+            )
+            for row in rows
+        ],
+    )
+    for model, mask in dict.fromkeys((row.model, row.mask) for row in rows if row.mask):
+        yield f"For {model}, the mask hides {mask}."
+
+
+def _bits(bits: float | None, digits: int) -> str:
+    return "infinite" if bits is None else f"{bits:.{digits}f}"
+
+
+def redundancy_lines(rows: Sequence["Redundancy"]) -> Iterator[str]:
+    yield f"Per cent of {rows[0].language} tokens in a window that occurs elsewhere, by Hamming distance"
+    groups = [(key, list(group)) for key, group in groupby(rows, lambda row: (row.window, row.abstraction))]
+    yield from aligned(
+        ["Window", "Names", *(str(row.distance) for row in groups[0][1])],
+        [
+            (
+                str(window),
+                "kept" if names == "none" else names,
+                *(f"{100 * row.redundancy:.1f}" for row in group),
+            )
+            for (window, names), group in groups
+        ],
+    )
+    margin = 100 * max(max(row.high - row.redundancy, row.redundancy - row.low) for row in rows)
+    tokens = counted(rows[0].tokens, "token")
+    yield (
+        f"Exact, over {tokens}."
+        if rows[0].exact
+        else f"From a sample of {tokens}; each 95% interval is within ±{margin:.1f}."
+    )
+
+
+def score_lines(scores: "Scores") -> Iterator[str]:
+    tokens = counted(scores.tokens, "token")
+    yield f"{_bits(scores.bits_per_token, 3)} bits a token over {tokens}, by {scores.model}"
+    yield f"\n{'z':>6}{'bits':>9}  Line"
+    for line in scores.lines:
+        code = printable(" ".join(word for word, _ in line.tokens))
+        yield f"{line.z:6.1f}{_bits(line.bits, 0):>9}  {printable(line.path)}:{line.line}"
+        yield f"{'':19}{code if len(code) <= _CODE_WIDTH else code[:_CODE_WIDTH] + '...'}"
+    if scores.functions:
+        yield f"\n{'z':>6}{'bits':>9}  Function"
+    for function in scores.functions:
+        place = printable(f"{function.name}  {function.path}:{function.start_line}")
+        yield f"{function.z:6.1f}{_bits(function.bits, 0):>9}  {place}"
