@@ -90,9 +90,7 @@ def main():
                 suggestions = completer.suggest(before)
                 delays[name].append(time.perf_counter() - start)
                 ranks[name].append(rank(token, [suggestion.text for suggestion in suggestions]))
-    print(
-        f"{len(is_name):,} positions\n| Model | Bits | MRR | MRR on names | Top 1 / 2 / 6 / 10 | 95th percentile |"
-    )
+    print(f"{len(is_name):,} positions\n| Model | Bits | MRR | On names | Top 1 / 2 / 6 / 10 | 95% latency |")
     for name, found in ranks.items():
         reciprocal = 1 / np.array(found)
         bits = (
@@ -103,7 +101,8 @@ def main():
         top = " / ".join(f"{np.mean(np.array(found) <= k):.2f}" for k in TOP)
         delay = f"{1000 * np.percentile(delays[name], 95):.1f} ms" if name in models else "-"
         print(
-            f"| {name} | {bits} | {reciprocal.mean():.3f} | {reciprocal[is_name].mean():.3f} | {top} | {delay} |"
+            f"| {name} | {bits} | {reciprocal.mean():.3f} | {reciprocal[is_name].mean():.3f} "
+            f"| {top} | {delay} |"
         )
 
 

@@ -76,7 +76,8 @@ def check_agreement(kenlm, english, folder):
         theirs, ours = kenlm.train(train, order)[0], astonish.train(train, order=order)
         astonish.save_model(ours, folder / "ours.arpa")
         print(
-            f"Order {order} perplexity: ours {perplexity(ours, test):.3f}, KenLM {kenlm.perplexity(theirs, test):.3f}; "
+            f"Order {order} perplexity: ours {perplexity(ours, test):.3f}, "
+            f"KenLM {kenlm.perplexity(theirs, test):.3f}; "
             f"KenLM on our ARPA {kenlm.perplexity(folder / 'ours.arpa', test):.3f}, "
             f"we on theirs {perplexity(theirs, test):.3f}"
         )
@@ -105,7 +106,7 @@ def check_speed(kenlm, folder):
         seconds(lambda text=text: astonish.save_model(astonish.train(text), file)) for text in (small, train)
     )
     binary = folder / "kenlm.binary"
-    print(f"Training on {TRAIN_TOKENS:,} tokens: KenLM {theirs:.2f} s; {versus(theirs, command, library)}")
+    print(f"Training on {TRAIN_TOKENS:,} tokens: {versus(theirs, command, library)}")
     print(f"Model file: KenLM {binary.stat().st_size / 1e6:.0f} MB, ours {file.stat().st_size / 1e6:.0f} MB")
     print(f"Ten times the corpus takes {library / tenth:.1f} times as long")
     for copies in (1, 4):
@@ -116,14 +117,13 @@ def check_speed(kenlm, folder):
             lambda batch=batch: run(*ASTONISH, "score", batch, "--model", file, "--unknown", "single")
         )
         library = seconds(lambda batch=batch: perplexity(file, batch))
-        print(
-            f"Scoring {copies * TEST_TOKENS:,} tokens: KenLM {theirs:.2f} s; {versus(theirs, command, library)}"
-        )
+        print(f"Scoring {copies * TEST_TOKENS:,} tokens: {versus(theirs, command, library)}")
     print(f"Perplexity there: ours {perplexity(file, test):.3f}, KenLM {kenlm.perplexity(binary, test):.3f}")
 
 
 def versus(theirs, command, library):
-    return f"command {command:.2f} s ({theirs / command:.2f}x), library {library:.2f} s ({theirs / library:.2f}x)"
+    ours = (f"{time:.2f} s ({theirs / time:.2f}x)" for time in (command, library))
+    return "KenLM {:.2f} s, command {}, library {}".format(theirs, *ours)
 
 
 def main():

@@ -17,6 +17,11 @@ def compiled(function: _Function) -> _Function:
     return cast(_Function, numba.njit(cache=True, nogil=True)(function))
 
 
+def inlined(function: _Function) -> _Function:
+    """For a helper in a hot loop: a real call would count references to each array that it is given."""
+    return cast(_Function, numba.njit(cache=True, nogil=True, inline="always")(function))
+
+
 def pack(*arrays: Array) -> bytes:
     sizes = np.array([array.nbytes for array in arrays], np.int64)
     return zstandard.compress(b"".join([sizes.tobytes(), *(array.tobytes() for array in arrays)]), 1)

@@ -1,6 +1,5 @@
 """A corpus: the documents of one language, as flat arrays."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from astonish.core.arrays import Array
+from astonish.core.arrays import Array, compiled
 from astonish.corpus.vocabulary import END, Vocabulary, ranges
 from astonish.syntax.code import Category
 
@@ -125,9 +124,12 @@ class Corpus:
 
 def digest_of(vocabulary: Vocabulary, tokens: Array) -> str:
     """The same for the same tokens, whatever the vocabulary around them."""
-    weights = np.arange(1, 2 * len(tokens), 2, dtype=np.uint64)
-    mixed = vocabulary.hashes[tokens] * weights
-    mixed ^= mixed >> np.uint64(29)
-    return hashlib.blake2b(
-        np.array([mixed.sum(), (mixed * mixed).sum()]).tobytes(), digest_size=12
-    ).hexdigest()
+    return f"{_hash_tokens(vocabulary.hashes, tokens):016x}{len(tokens):x}"
+
+
+@compiled
+def _hash_tokens(hashes: Array, tokens: Array) -> int:
+    value = np.uint64(0)
+    for token in tokens:
+        value = (value ^ (value >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9) + hashes[token]
+    return int(np.int64(value >> np.uint64(1)))

@@ -1,7 +1,9 @@
 """One file or snippet as a corpus of one document."""
 
 import textwrap
-from itertools import islice
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from itertools import islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +11,7 @@ import tree_sitter
 
 from astonish.core.arrays import Array, compiled
 from astonish.core.errors import AstonishError
+from astonish.core.jobs import worker_count
 from astonish.core.limits import MAX_TEXT_BYTES
 from astonish.corpus.arrays import TEXT, Corpus, Entry, digest_of
 from astonish.corpus.datasets import reading
@@ -34,6 +37,7 @@ _NO_TREE = np.empty(0, np.uint16), np.empty(0, np.uint16), np.empty(0, np.int32)
 _SPACES = np.isin(np.arange(256), list(b"\0\t\n\v\f\r "))
 _LETTERS = np.array([byte > 127 or bytes([byte]).isalnum() for byte in range(256)])
 _NEWLINE = 10
+_TEXT_AT_ONCE = 1 << 20
 
 
 def read_text(path: Path) -> bytes:
@@ -47,9 +51,26 @@ def read_text(path: Path) -> bytes:
     return content.removeprefix(b"\xef\xbb\xbf")
 
 
-def encode_text(content: bytes, entry: Entry) -> Corpus:
+def encode_text(content: bytes, entry: Entry, jobs: int | None = 1) -> Corpus:
     """One sentence a line, split on white space."""
+    cuts = [0]
+    while cuts[-1] < len(content):
+        cuts.append(content.find(b"\n", cuts[-1] + _TEXT_AT_ONCE) + 1 or len(content))
     text = np.frombuffer(content, np.uint8)
+    with ThreadPoolExecutor(worker_count(jobs)) as threads:
+        parts = list(threads.map(_encode_sentences, (text[start:end] for start, end in pairwise(cuts))))
+    lines = 0
+    for part in parts:
+        part.line[:] += lines
+        lines = int(part.line[-1])
+    whole = Corpus.join(parts)
+    entry = entry._replace(
+        digest=digest_of(whole.vocabulary, whole.tokens), tokens=len(whole.tokens), lines=lines
+    )
+    return replace(whole, entries=[entry])
+
+
+def _encode_sentences(text: Array) -> Corpus:
     starts, ends, line = split_words(text)
     vocabulary, tokens = Vocabulary.of_spans(text, starts, ends)
     if ((tokens == START) | ((tokens == END) & (starts < ends))).any():
@@ -59,9 +80,7 @@ def encode_text(content: bytes, entry: Entry) -> Corpus:
     has_letter = np.logical_or.reduceat(_LETTERS[vocabulary.text], vocabulary.offsets[:-1])
     has_letter[END] = False
     category = np.where(has_letter, Category.NAME.value, Category.SEPARATOR.value).astype(np.uint8)[tokens]
-    lines = int(line[-1]) if len(line) else 0
-    entry = entry._replace(digest=digest_of(vocabulary, tokens), tokens=len(tokens), lines=lines)
-    return Corpus(TEXT, [entry], vocabulary, tokens, category, line, *_NO_TREE)
+    return Corpus(TEXT, [], vocabulary, tokens, category, line, *_NO_TREE)
 
 
 def encode_code(source: Source, language: str, entry: Entry, body: tuple[int, int] | None = None) -> Corpus:

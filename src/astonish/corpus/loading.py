@@ -86,7 +86,7 @@ def load_corpus(
         [f for f in found if f.language != TEXT], given, language, jobs, progress
     )
     skipped += lost
-    texts = [text for f in found if f.language == TEXT and (text := _read_text(f, skipped))]
+    texts = [text for f in found if f.language == TEXT and (text := _read_text(f, skipped, jobs))]
     corpora = [*code, *([Corpus.join(texts)] if texts else [])]
     if not keep_duplicates:
         skipped["duplicate"] += sum(map(len, corpora))
@@ -100,13 +100,13 @@ def load_corpus(
     return Loaded({c.language: c for c in sorted(corpora, key=lambda corpus: -len(corpus.tokens))}, reasons)
 
 
-def _read_text(found: Found, skipped: Counter[str]) -> Corpus | None:
+def _read_text(found: Found, skipped: Counter[str], jobs: int | None) -> Corpus | None:
     """Splitting text is as quick as reading a cache."""
     content = read_text(found.file)
     if not content or content.isspace():
         skipped["empty"] += 1
         return None
-    return encode_text(content, _entry(found))
+    return encode_text(content, _entry(found), jobs)
 
 
 def _entry(found: Found) -> Entry:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from astonish.core.arrays import Array, compiled
+from astonish.core.arrays import Array, compiled, inlined
 
 # A context's slot holds its total and how many distinct symbols follow it. Key 0 marks a free slot.
 SLOT = np.dtype([("key", "u8"), ("count", "i4"), ("distinct", "i4")])
@@ -104,7 +104,7 @@ def combine(key: np.uint64, value: np.uint64) -> np.uint64:
 _AS_SYMBOL = np.uint64(1 << 63)  # keeps "symbol after context" apart from "longer context"
 
 
-@compiled
+@inlined
 def _find(slots: Array, key: np.uint64) -> int:
     index = int(np.int64(((key >> np.uint64(32)) * np.uint64(len(slots))) >> np.uint64(32)))
     while slots[index]["key"] != key and slots[index]["key"] != 0:
@@ -118,7 +118,7 @@ def _insert(slots: Array, entries: Array) -> None:
         slots[_find(slots, entries[entry]["key"])] = entries[entry]
 
 
-@compiled
+@inlined
 def _count(slots: Array, context_key: np.uint64, symbol: np.uint64, times: int) -> int:
     """Returns the number of slots newly taken."""
     context = slots[_find(slots, context_key)]

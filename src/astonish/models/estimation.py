@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from astonish.core.arrays import Array, compiled
-from astonish.corpus.vocabulary import END, START
+from astonish.corpus.vocabulary import START
+from astonish.models.grams import CONTEXT, FREE, WORD, context_at, insert, probe
 
 _FALLBACK_DISCOUNTS = np.array([0.0, 0.5, 1.0, 1.5])
 _JM_WEIGHT = 0.5
@@ -40,8 +41,8 @@ def estimate(tokens: Array, words: int, order: int, smoothing: str) -> list[Leve
     ]
     ids = tokens
     for length in range(2, order + 1):
-        ids, *columns = _extend(tokens, ids, counts[-1].times, length == 2)
-        counts.append(_Counts(*columns))
+        ids, longer = _extend(tokens, ids, len(counts[-1].word), length == 2)
+        counts.append(longer)
 
     levels: list[Level] = []
     lower = np.array([1 / (words - 1)])  # uniform over every word but START
@@ -114,61 +115,55 @@ def _interpolate(
     return probability, backoff
 
 
-@compiled
-def context_at(tokens: Array, ids: Array, position: int, of_bigram: bool) -> int:
-    """The (n-1)-gram that ends just before a position, or -1. Contexts stop at the start of a sentence."""
-    if position == 0 or tokens[position - 1] == END:
-        return START if of_bigram else -1
-    return int(ids[position - 1])
+def _extend(tokens: Array, ids: Array, lower: int, of_bigram: bool) -> tuple[Array, _Counts]:
+    """Number the n-grams that end at each position, given the numbers of the `lower` (n-1)-grams."""
+    counts = _Counts(*(np.empty(len(tokens), np.int32) for _ in _Counts._fields))
+    new_ids = np.empty(len(tokens), np.int32)
+    # Most contexts have a single successor, which is kept beside the context and not in the table.
+    firsts = np.full((lower, 2), -1, np.int32)
+    table = np.full((1 << 16, 3), FREE, np.int32)
+    state = np.zeros(3, np.int64)
+    while not _number_until_full(tokens, ids, of_bigram, new_ids, *counts, firsts, table, state):
+        held = table[table[:, CONTEXT] != FREE]
+        table = np.full((4 * len(table), 3), FREE, np.int32)
+        insert(table, held)
+    return new_ids, _Counts(*(column[: state[1]] for column in counts))
 
 
 @compiled
-def home_slot(context: int, word: int, slots: int) -> int:
-    mixed = (np.uint64(context) << np.uint64(32) | np.uint64(word)) * np.uint64(0x9E3779B97F4A7C15)
-    mixed = (mixed ^ (mixed >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
-    return int(np.int64(((mixed >> np.uint64(32)) * np.uint64(slots)) >> np.uint64(32)))
-
-
-@compiled
-def _extend(
-    tokens: Array, ids: Array, lower_times: Array, of_bigram: bool
-) -> tuple[Array, Array, Array, Array, Array]:
-    """Number the n-grams that end at each position, given the numbers of the (n-1)-grams."""
-    size = len(tokens)
-    context, word = np.empty(size, np.int32), np.empty(size, np.int32)
-    suffix, times = np.empty(size, np.int32), np.empty(size, np.int32)
-    new_ids = np.empty(size, np.int32)
-    # Most contexts have one usual successor, so the last one is tried before the table.
-    latest = np.full(len(lower_times), -1, np.int32)
-    slots, stored, count = np.full(1 << 16, -1, np.int32), 0, 0
-    for position in range(size):
-        before, token = context_at(tokens, ids, position, of_bigram), tokens[position]
-        gram = latest[before] if before >= 0 else -1
-        if before >= 0 and (gram < 0 or word[gram] != token):
-            if gram >= 0:
-                if 2 * stored > len(slots):
-                    held, slots = slots, np.full(4 * len(slots), -1, np.int32)
-                    for old in held:
-                        if old >= 0:
-                            slots[_find(slots, context, word, context[old], word[old])] = old
-                slot = _find(slots, context, word, before, word[gram])
-                stored += slots[slot] < 0
-                slots[slot] = gram
-                gram = slots[_find(slots, context, word, before, token)]
-            if gram < 0:
-                gram = count
+def _number_until_full(
+    tokens: Array,
+    ids: Array,
+    of_bigram: bool,
+    new_ids: Array,
+    context: Array,
+    word: Array,
+    suffix: Array,
+    times: Array,
+    firsts: Array,
+    table: Array,
+    state: Array,
+) -> bool:
+    """`state` is the position, the n-grams so far, and how many are in the table. True when done."""
+    position, count, stored = state
+    while position < len(tokens) and 2 * stored < len(table):
+        before, token, gram = context_at(tokens, ids, position, of_bigram), tokens[position], -1
+        if before >= 0:
+            if firsts[before, 0] < 0:
+                firsts[before, 0], firsts[before, 1] = token, count
+            if firsts[before, 0] == token:
+                gram = firsts[before, 1]
+            else:
+                slot = probe(table, before, token)
+                if table[slot, CONTEXT] == FREE:
+                    table[slot, CONTEXT], table[slot, WORD], table[slot, 2] = before, token, count
+                    stored += 1
+                gram = table[slot, 2]
+            if gram == count:
                 context[gram], word[gram], suffix[gram], times[gram] = before, token, ids[position], 0
                 count += 1
-            latest[before] = gram
-        if gram >= 0:
             times[gram] += 1
         new_ids[position] = gram
-    return new_ids, context[:count], word[:count], suffix[:count], times[:count]
-
-
-@compiled
-def _find(slots: Array, context: Array, word: Array, before: int, token: int) -> int:
-    slot = home_slot(before, token, len(slots))
-    while slots[slot] >= 0 and (context[slots[slot]] != before or word[slots[slot]] != token):
-        slot = slot + 1 if slot + 1 < len(slots) else 0
-    return slot
+        position += 1
+    state[0], state[1], state[2] = position, count, stored
+    return bool(position == len(tokens))

@@ -1,5 +1,6 @@
 """Back-off n-gram models, in hash tables that map into memory."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from itertools import pairwise
@@ -11,15 +12,15 @@ from astonish.core.arrays import Array, compiled
 from astonish.core.jobs import worker_count
 from astonish.corpus.arrays import Corpus
 from astonish.corpus.vocabulary import END, START, UNKNOWN, Vocabulary
-from astonish.models.estimation import Level, context_at, estimate, home_slot
+from astonish.models.estimation import Level, estimate
+from astonish.models.grams import CONTEXT, FREE, WORD, context_at, find, insert
 from astonish.models.protocol import Bits, Spec
 from astonish.models.spelling import Speller
 
-# A row of a table. Its place is the n-gram's number; the top order has no back-off column.
-_CONTEXT, _WORD, _PROBABILITY, _BACKOFF = range(4)
-_FREE = -1
+# The rest of a row, as floats. Its place is the n-gram's number; the top order has no back-off column.
+_PROBABILITY, _BACKOFF = 2, 3
 _LOAD = 0.7
-_BLOCK = 1 << 16
+_BLOCK = 1 << 14
 _LIKELY_PER_ORDER = 40
 
 
@@ -45,25 +46,26 @@ class NgramModel:
             level.log_probability.view(np.int32),
             level.log_backoff.view(np.int32),
         ]
+        rows = np.column_stack(values[:columns])
         if not self.tables:
-            self.tables.append(np.column_stack(values[:columns]))
+            self.tables.append(rows)
             return level.word
-        self.tables.append(np.full((int(size / _LOAD) + 1, columns), _FREE, np.int32))
-        return _insert(self.tables[-1], *values)
+        self.tables.append(np.full((int(size / _LOAD) + 1, columns), FREE, np.int32))
+        return insert(self.tables[-1], rows)
 
     def find(self, order: int, contexts: Array, words: Array) -> Array:
         """The places of n-grams in the table for `order`, or -1."""
-        return _find_all(self.tables[order - 1], contexts, words)
+        return find(self.tables[order - 1], contexts, words)
 
     def level(self, order: int) -> tuple[Array, Level]:
         """The places in use in a table, and what they hold."""
         table = self.tables[order - 1]
-        places = np.flatnonzero(table[:, _CONTEXT] != _FREE)
+        places = np.flatnonzero(table[:, CONTEXT] != FREE)
         rows = table[places]
         backoff = rows[:, _BACKOFF] if order < self.spec.order else np.zeros(len(rows), np.int32)
         return places, Level(
-            rows[:, _CONTEXT],
-            rows[:, _WORD],
+            rows[:, CONTEXT],
+            rows[:, WORD],
             rows[:, _PROBABILITY].view(np.float32),
             backoff.view(np.float32),
         )
@@ -76,7 +78,11 @@ class NgramModel:
 
         def score(span: tuple[int, int]) -> None:
             start = max(span[0] - self.spec.order, 0)  # enough context for the block's first token
-            bits[slice(*span)] = -self._log_probabilities(tokens[start : span[1]])[span[0] - start :]
+            block = tokens[start : span[1]]
+            found = self._log_probabilities(
+                block, lambda order, places: _contexts_of(block, places, order == 2)
+            )
+            bits[slice(*span)] = -found[span[0] - start :]
 
         with ThreadPoolExecutor(worker_count(jobs)) as threads:
             list(threads.map(score, pairwise([*range(0, len(tokens), _BLOCK), len(tokens)])))
@@ -99,16 +105,11 @@ class NgramModel:
 
     def probabilities(self, before: Corpus, candidates: Vocabulary) -> Array:
         words = self.vocabulary.find(candidates.hashes)
-        contexts = self._contexts(before)
-        log_probability = self.tables[0].view(np.float32)[words, _PROBABILITY].astype(float)
-        for (below, table), context in zip(pairwise(self.tables), contexts[1:], strict=True):
-            if context >= 0:
-                places = _find_all(table, np.full(len(words), context, np.int32), words)
-                backed_off = log_probability + below.view(np.float32)[context, _BACKOFF]
-                log_probability = np.where(
-                    places >= 0, table.view(np.float32)[places, _PROBABILITY], backed_off
-                )
-        probability: Array = np.exp2(log_probability)
+        known = self._contexts(before)
+        probability: Array = np.exp2(
+            self._log_probabilities(words, lambda order, _: np.full(len(words), known[order - 1], np.int32)),
+            dtype=float,
+        )
         return probability
 
     def _contexts(self, before: Corpus) -> list[int]:
@@ -121,16 +122,18 @@ class NgramModel:
         for length in range(1, self.spec.order):
             place = words[-length] if length <= len(words) else -1
             for table, word in zip(self.tables[1:length], words[len(words) - length + 1 :], strict=False):
-                place = _find(table, place, word)
+                place = find(table, np.array([place], np.int32), np.array([word], np.int32))[0]
             contexts.append(place)
         return contexts
 
-    def _log_probabilities(self, tokens: Array) -> Array:
-        log_probability: Array = self.tables[0].view(np.float32)[tokens, _PROBABILITY]
-        places = tokens
-        for below, table in pairwise(self.tables):
-            views = below.view(np.float32), table, table.view(np.float32)
-            places = _raise_order(tokens, places, log_probability, *views, below is self.tables[0])
+    def _log_probabilities(self, words: Array, contexts_for: Callable[[int, Array], Array]) -> Array:
+        """`contexts_for` is given an order, and the words' places in the order below."""
+        log_probability: Array = self.tables[0].view(np.float32)[words, _PROBABILITY]
+        places = words
+        for order, (below, table) in enumerate(pairwise(self.tables), 2):
+            contexts = contexts_for(order, places)
+            places = find(table, contexts, words)
+            _raise_order(log_probability, contexts, places, below.view(np.float32), table.view(np.float32))
         return log_probability
 
     @cached_property
@@ -162,62 +165,26 @@ class NgramModel:
         expected = [("int32", (4 if order < spec.order else 3,), True) for order in range(1, spec.order + 1)]
         if shapes != expected or len(tables[0]) != len(vocabulary):
             raise ValueError("its tables have the wrong shape")
+        if not all(
+            (table[:100_000, CONTEXT] == FREE).any() for table in tables[1:]
+        ):  # a search would never end
+            raise ValueError("a table is full")
         return cls(spec, language, vocabulary, tables)
 
 
 @compiled
-def _insert(table: Array, context: Array, word: Array, probability: Array, backoff: Array) -> Array:
-    places = np.empty(len(word), np.int32)
-    for gram in range(len(word)):
-        slot = home_slot(context[gram], word[gram], len(table))
-        while table[slot, _CONTEXT] != _FREE:
-            slot = slot + 1 if slot + 1 < len(table) else 0
-        table[slot, _CONTEXT], table[slot, _WORD] = context[gram], word[gram]
-        table[slot, _PROBABILITY] = probability[gram]
-        if table.shape[1] > _BACKOFF:
-            table[slot, _BACKOFF] = backoff[gram]
-        places[gram] = slot
-    return places
-
-
-@compiled
-def _find(table: Array, context: int, word: int) -> int:
-    if context >= 0:
-        slot = home_slot(context, word, len(table))
-        for _ in range(len(table)):  # a damaged file may have no free slot to stop at
-            if table[slot, _CONTEXT] == context and table[slot, _WORD] == word:
-                return slot
-            if table[slot, _CONTEXT] == _FREE:
-                break
-            slot = slot + 1 if slot + 1 < len(table) else 0
-    return -1
-
-
-@compiled
-def _find_all(table: Array, contexts: Array, words: Array) -> Array:
-    places = np.empty(len(words), np.int32)
-    for gram in range(len(words)):
-        places[gram] = _find(table, contexts[gram], words[gram])
-    return places
-
-
-@compiled
-def _raise_order(
-    tokens: Array,
-    ids: Array,
-    log_probability: Array,
-    below: Array,
-    table: Array,
-    values: Array,
-    of_bigram: bool,
-) -> Array:
-    """One order for a whole block, so that the processor can wait for many rows of the table at once."""
-    places = np.empty(len(tokens), np.int32)
+def _contexts_of(tokens: Array, ids: Array, of_bigram: bool) -> Array:
+    contexts = np.empty(len(tokens), np.int32)
     for position in range(len(tokens)):
-        context = context_at(tokens, ids, position, of_bigram)
-        places[position] = place = _find(table, context, tokens[position])
-        if place >= 0:
-            log_probability[position] = values[place, _PROBABILITY]
-        elif context >= 0:
-            log_probability[position] += below[context, _BACKOFF]
-    return places
+        contexts[position] = context_at(tokens, ids, position, of_bigram)
+    return contexts
+
+
+@compiled
+def _raise_order(log_probability: Array, contexts: Array, places: Array, below: Array, table: Array) -> None:
+    """Take the longer n-gram's probability where there is one, and otherwise pay its context's back-off."""
+    for gram in range(len(places)):
+        backoff = below[max(contexts[gram], 0), _BACKOFF]
+        shorter = log_probability[gram] + (backoff if contexts[gram] >= 0 else np.float32(0))
+        longer = table[max(places[gram], 0), _PROBABILITY]  # read either way, to spare a branch
+        log_probability[gram] = longer if places[gram] >= 0 else shorter
