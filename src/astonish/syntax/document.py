@@ -47,8 +47,13 @@ class Document:
     def has_error(self) -> bool:
         return isinstance(self.syntax, tree_sitter.Tree) and self.syntax.root_node.has_error
 
-    def edited(self, source: Source, hunks: Sequence[Hunk]) -> tuple["Document", list[range]]:
-        """The next version, and its rows that may read differently though their text is the same."""
+    def edited(
+        self, source: Source, hunks: Sequence[Hunk], exact: bool = True
+    ) -> tuple["Document", list[range]]:
+        """The next version, and its rows that may read differently though their text is the same.
+
+        Recovery from errors depends on what was reused, so if `exact` a text with errors is parsed afresh.
+        """
         if isinstance(self.syntax, Code):
             return Document.of(source, self.language), [range(source.rows)]
         old_tree, hunk_ends = self.syntax.copy(), []
@@ -62,8 +67,8 @@ class Document:
             old_tree.edit(start, start + old_last - old_first, new_last, point, old_end_point, new_last_point)
             hunk_ends.append((old_last, new_last))
         parser = _parser(LANGUAGES[self.language])
-        tree = None if self.has_error else parser.parse(source.text, old_tree)
-        if tree is None or tree.root_node.has_error:  # recovery from errors depends on what was reused
+        tree = None if exact and self.has_error else parser.parse(source.text, old_tree)
+        if tree is None or (exact and tree.root_node.has_error):
             tree = parser.parse(source.text)
         moved = [range(part.start_point[0], part.end_point[0] + 1) for part in old_tree.changed_ranges(tree)]
         moved += _rows_with_new_beginnings(self.syntax.root_node, tree.root_node, hunk_ends)
