@@ -55,3 +55,9 @@ def test_a_kept_completer_answers_as_a_fresh_one(folder):
 def test_position_out_of_range(folder, line, column, cause):
     with pytest.raises(AstonishError, match=cause):
         complete(folder / "m0.py", line, column)
+
+
+def test_a_data_set_is_not_completed(tmp_path):
+    (tmp_path / "a.jsonl").write_text("{}")
+    with pytest.raises(AstonishError, match="is a data set"):
+        complete(tmp_path / "a.jsonl", 1, 1)

@@ -20,6 +20,7 @@ from astonish.corpus.vocabulary import Vocabulary
 from astonish.measures.scoring import named_or_loaded
 from astonish.models.catalogue import fit
 from astonish.models.protocol import Model, Spec
+from astonish.syntax.detection import is_language
 from astonish.syntax.source import Source
 
 _PARTIAL_WORD = re.compile(r"[\w$]*")  # matched backwards from the cursor
@@ -95,6 +96,8 @@ def complete(
     if top < 0 or (path.exists() and not path.is_file()):
         raise AstonishError(f"{path} must be a file, and top 0 or more")
     (found,) = discover([path], language, Counter())
+    if found.language != TEXT and not is_language(found.language):
+        raise AstonishError(f"{path} is a {found.language}, not source or text")
     content = read_text(path)
     if len(content) > MAX_SOURCE_BYTES:
         raise AstonishError(f"{path} is larger than {MAX_SOURCE_BYTES >> 20} MiB")

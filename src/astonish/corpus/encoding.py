@@ -48,7 +48,8 @@ def read_text(path: Path) -> bytes:
         raise AstonishError(f"{path} holds more than {MAX_TEXT_BYTES >> 20} MiB of text")
     if b"\0" in content[:2000]:
         raise AstonishError(f"{path} is binary or UTF-16; save it as UTF-8")
-    return content.removeprefix(b"\xef\xbb\xbf")
+    content = content.removeprefix(b"\xef\xbb\xbf")
+    return content if b"\n" in content else content.replace(b"\r", b"\n")
 
 
 def encode_text(content: bytes, entry: Entry, jobs: int | None = 1) -> Corpus:

@@ -15,7 +15,7 @@ from astonish.core.types import Paths
 from astonish.corpus.arrays import Corpus
 from astonish.corpus.loading import Table, load_corpus
 from astonish.corpus.vocabulary import END
-from astonish.models.counts import combine
+from astonish.measures.windows import hash_runs, window_starts
 from astonish.syntax.code import Category
 
 WINDOWS = (6, 20, 35, 77, 120)
@@ -105,19 +105,19 @@ def _distances(project: Corpus, others: Corpus, places: Array, case: tuple[int, 
     """For each chosen token, the least distance from a window around it to one elsewhere; 5 if over 4."""
     window, abstraction = case
     ours, theirs = _symbols(project, abstraction), _symbols(others, abstraction)
-    starts = _window_starts(project, window)
+    starts = window_starts(project, window)
     covering = np.searchsorted(places, starts + window) > np.searchsorted(places, starts)
     starts = starts[covering]
     # Equal windows are looked at once, on both sides.
-    _, first, same_as = np.unique(_hash_runs(ours, starts, window), return_index=True, return_inverse=True)
-    queries, candidates = starts[first], _window_starts(others, window)
-    whole, first = np.unique(_hash_runs(theirs, candidates, window), return_index=True)
+    _, first, same_as = np.unique(hash_runs(ours, starts, window), return_index=True, return_inverse=True)
+    queries, candidates = starts[first], window_starts(others, window)
+    whole, first = np.unique(hash_runs(theirs, candidates, window), return_index=True)
     candidates = candidates[first]
-    best = np.where(np.isin(_hash_runs(ours, queries, window), whole, assume_unique=True), 0, _BLOCKS)
+    best = np.where(np.isin(hash_runs(ours, queries, window), whole, assume_unique=True), 0, _BLOCKS)
     our_sketches, their_sketches = _sketches(ours, queries, window), _sketches(theirs, candidates, window)
     for block in range(_BLOCKS):
         offset, size = block * window // _BLOCKS, (block + 1) * window // _BLOCKS - block * window // _BLOCKS
-        keys, wanted = _hash_runs(theirs, candidates + offset, size), _hash_runs(ours, queries + offset, size)
+        keys, wanted = hash_runs(theirs, candidates + offset, size), hash_runs(ours, queries + offset, size)
         order = np.argsort(keys)
         low, high = np.searchsorted(keys[order], wanted), np.searchsorted(keys[order], wanted, "right")
         # Any match closer than `block` shares an earlier block, and has been found.
@@ -147,20 +147,6 @@ def _symbols(corpus: Corpus, abstraction: str) -> Array:
     if abstraction == "renamed":
         symbols[corpus.category == Category.NAME.value] = 1
     return symbols
-
-
-def _window_starts(corpus: Corpus, window: int) -> Array:
-    ends = np.append(0, (corpus.tokens == END).cumsum())
-    return np.flatnonzero(ends[window:] == ends[:-window])
-
-
-@compiled
-def _hash_runs(symbols: Array, starts: Array, length: int) -> Array:
-    hashes = np.ones(len(starts), np.uint64)
-    for run in range(len(starts)):
-        for offset in range(length):
-            hashes[run] = combine(hashes[run], symbols[starts[run] + offset])
-    return hashes
 
 
 @compiled

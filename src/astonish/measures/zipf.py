@@ -12,6 +12,7 @@ from astonish.corpus.arrays import Corpus
 from astonish.corpus.loading import Table, load_corpus
 from astonish.corpus.trees import common_ancestors, depths, is_leaf, node_of_token
 from astonish.corpus.vocabulary import END
+from astonish.measures.windows import hash_runs, window_starts
 from astonish.models.counts import combine
 from astonish.models.protocol import Spec, check_choice
 from astonish.syntax.languages import LANGUAGES
@@ -95,11 +96,10 @@ def _items(corpus: Corpus, view: str, order: int) -> Array:
             corpus.label[~leaves] if view == "labels" else _path_hashes(corpus.label, corpus.up)[leaves]
         )
         return found
-    ends = np.append(0, (corpus.tokens == END).cumsum())
-    starts = np.flatnonzero(ends[order:] == ends[:-order])  # of the n-grams that cross no END
+    starts = window_starts(corpus, order)
     words = corpus.vocabulary.hashes[corpus.tokens]
     if view == "ngrams":
-        return _ngram_hashes(words, starts, order)
+        return hash_runs(words, starts, order)
     nodes, leaves = node_of_token(corpus), is_leaf(corpus)
     first, last = nodes[starts], nodes[starts + order - 1]
     roots = common_ancestors(corpus.up, first, last)
@@ -120,15 +120,6 @@ def _path_hashes(label: Array, up: Array) -> Array:
     for node in range(len(label)):
         if up[node]:
             hashes[node] = combine(hashes[node - up[node]], np.uint64(label[node - up[node]]))
-    return hashes
-
-
-@compiled
-def _ngram_hashes(words: Array, starts: Array, order: int) -> Array:
-    hashes = np.ones(len(starts), np.uint64)
-    for gram in range(len(starts)):
-        for offset in range(order):
-            hashes[gram] = combine(hashes[gram], words[starts[gram] + offset])
     return hashes
 
 

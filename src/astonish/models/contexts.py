@@ -16,7 +16,7 @@ from astonish.models import signals
 from astonish.models.counts import combine
 from astonish.models.protocol import Spec
 from astonish.models.shapes import SYNTAX, Shapes
-from astonish.syntax.languages import LANGUAGES, Role, roles
+from astonish.syntax.languages import LANGUAGES, Role, name_hashes, roles
 
 
 class Contexts(NamedTuple):
@@ -140,7 +140,7 @@ class Reading:
             found = signals.token_signals(self.word, self.shapes.sort, self.shapes.bracket)
             known.update(zip(signals.TOKEN_SIGNALS, found.T, strict=True))
         if design.step or "parent" in names:
-            tree = document.label, document.field, document.up, document.first_token, _is_function(document)
+            tree = _tree_of(document)
             if design.step:
                 found, self._steps, self.step_sizes = signals.tree_signals(self.word, *tree)
                 known.update(zip(signals.TREE_SIGNALS, found.T, strict=True))
@@ -181,11 +181,13 @@ class Reading:
         return Events(tokens, shared, contexts, symbols, 4 * sort + self._sort_before[positions])
 
 
-def _is_function(document: Corpus) -> Array:
-    if document.language not in LANGUAGES:
-        return np.zeros(len(document.label), bool)
-    found: Array = roles(LANGUAGES[document.language])[document.label] == Role.FUNCTION.value
-    return found
+def _tree_of(document: Corpus) -> tuple[Array, Array, Array, Array, Array]:
+    """Kinds, fields, distances to parents, first tokens, and which nodes are functions."""
+    label, field, links = document.label, document.field, (document.up, document.first_token)
+    if not (language := LANGUAGES.get(document.language)):
+        return label.astype(np.uint64), field.astype(np.uint64), *links, np.zeros(len(label), bool)
+    kinds, fields = name_hashes(language)
+    return kinds[label], fields[field], *links, roles(language)[label] == Role.FUNCTION.value
 
 
 @compiled

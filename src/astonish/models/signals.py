@@ -127,8 +127,7 @@ def tree_signals(
             )
         step[token] = combine(told, np.uint64(field[child]))
         described[token] += 1
-        place = np.int64(label[meeting]) | np.int64(field[child]) << 16 | np.int64(label[sibling]) << 32
-        stack[top, 0] = np.uint64(place)
+        stack[top, 0] = combine(label[meeting] << np.uint64(32) | field[child], label[sibling])
     return signals, step, described
 
 
@@ -154,6 +153,6 @@ def mask_signals(
         signals[token, 3] = first_token[np.int64(function[node - up[node]])] if node else 0
         for column in range(3):
             if node:
-                signals[token, column] = np.int64(label[node - up[node]]) | np.int64(field[node]) << 16
+                signals[token, column] = label[node - up[node]] << np.uint64(32) | field[node]
                 node -= up[node]
     return signals

@@ -1,6 +1,7 @@
 """One record per parsed language."""
 
 import importlib
+import zlib
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
@@ -230,3 +231,14 @@ def roles(language: Language) -> Array:
         named = kinds.node_kind_is_named(kind)
         table[kind] = by_name.get(kinds.node_kind_for_id(kind) or "", Role.PLAIN) if named else Role.KEYWORD
     return table
+
+
+@cache
+def name_hashes(language: Language) -> tuple[Array, Array]:
+    """For each kind and each field, a hash of its name. Unlike its number, that outlasts a release."""
+    names = grammar(language)
+    kinds = np.zeros(1 << 16, np.uint64)
+    for kind in range(names.node_kind_count):
+        kinds[kind] = zlib.crc32(f"{names.node_kind_is_named(kind)} {names.node_kind_for_id(kind)}".encode())
+    fields = [zlib.crc32((names.field_name_for_id(n + 1) or "").encode()) for n in range(names.field_count)]
+    return kinds, np.array([0, *fields], np.uint64)
