@@ -40,6 +40,13 @@ def split(corpus, tokens):
     return corpus.take(np.flatnonzero(~held_out)), corpus.take(np.flatnonzero(held_out))
 
 
+def time_growth(corpus):
+    small, large = split(corpus, 200_000), split(corpus, 2_000_000)
+    for name in MODELS[1:]:
+        _, first, second = (measure(name, *parts)[2] for parts in (small, small, large))  # one to warm up
+        print(f"{name}: {first:.1f} s to fit and test on 200,000 tokens, {second:.1f} s on ten times that")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
@@ -58,9 +65,7 @@ def main():
         structure = results["tree"][0].structure.sum() / counted.sum()
         change = "{:+.0%} / {:+.0%}".format(*bits["tree"] / bits["cache"] - 1)
         print(f"| {folder.name} | {counted.sum():,} | {cells} | {structure:.2f} | {change} |", flush=True)
-    for name in MODELS[1:]:
-        small, large = (measure(name, *split(corpus, tokens))[2] for tokens in (200_000, 2_000_000))
-        print(f"{name} on {folder.name}: {small:.1f} s for 200,000 tokens, {large:.1f} s for ten times that")
+    time_growth(astonish.load_corpus(options.corpora / "java", "java").corpora["java"])
 
 
 if __name__ == "__main__":
