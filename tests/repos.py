@@ -37,7 +37,8 @@ class Repo:
     def git(self, *arguments, stdin=None, check=True):
         who = {"NAME": "Test", "EMAIL": "test@example.com", "DATE": f"@{self.time} +0000"}
         env = {f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in who.items()}
-        command = ["git", "-C", self.path, *arguments]
+        # Upkeep in the background would change the repository under a test's eyes.
+        command = ["git", "-c", "maintenance.auto=false", "-c", "gc.auto=0", "-C", self.path, *arguments]
         done = subprocess.run(command, input=stdin, capture_output=True, env=os.environ | env, check=check)
         return done.stdout.decode(errors="surrogateescape").strip()
 
