@@ -1,4 +1,5 @@
 import json
+import signal
 import subprocess
 import sys
 
@@ -82,6 +83,16 @@ def test_bad_input_exits_with_2(repo, arguments, cause):
     done = astonish(*arguments, cwd=repo)
     assert (done.returncode, done.stdout) == (2, "")
     assert cause in done.stderr
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGPIPE")
+def test_a_closed_pipe_is_not_a_tripped_gate(repo):
+    repo.commit("Start", {"calc.py": CALCULATOR})
+    command = [sys.executable, "-m", "astonish", "risk"]
+    with subprocess.Popen(command, cwd=repo, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
+        run.stdout.close()
+        assert b"Error" not in run.stderr.read()
+    assert run.returncode == -signal.SIGPIPE
 
 
 def test_missing_git_is_named(repo):

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import signal
 import sys
 import time
 from collections.abc import Iterable, Iterator
@@ -19,7 +20,14 @@ _QUIET_SECONDS = 2.0  # quick work shows no progress
 _LOG_EVERY_SECONDS = 10.0
 
 
+def _stop_when_the_reader_does() -> None:
+    """As tools do under `head`. Python's way would end in status 1, which means that a gate tripped."""
+    if hasattr(signal, "SIGPIPE"):
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+
+
 def print_json(value: object) -> None:
+    _stop_when_the_reader_does()
     print(json.dumps(value, default=_fields, allow_nan=False))
 
 
@@ -29,6 +37,7 @@ def _fields(record: Any) -> dict[str, object]:
 
 
 def print_lines(lines: Iterable["RenderableType"]) -> None:
+    _stop_when_the_reader_does()
     console = cache(_console)
     for line in lines:
         if isinstance(line, str):
