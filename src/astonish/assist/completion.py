@@ -112,7 +112,7 @@ def complete(
     if not isinstance(chosen, str) and chosen.language not in (None, found.language):
         raise AstonishError(f"the model is for {chosen.language}, and {path} is {found.language}")
     around = None
-    if isinstance(chosen, str) or "gram" not in chosen.spec.name:
+    if isinstance(chosen, str) or not chosen.spec.is_ngram:
         others = load_project(project, path, language, jobs, progress).get(found.language)
         parts = (
             [others.take([n for n, entry in enumerate(others.entries) if entry.file != name])]

@@ -88,6 +88,10 @@ class Corpus:
         first = {entry.digest: index for index, entry in reversed(list(enumerate(self.entries)))}
         return self.take(sorted(first.values()))
 
+    def without_copies_of(self, other: "Corpus") -> "Corpus":
+        theirs = {entry.digest for entry in other.entries}
+        return self.take([index for index, entry in enumerate(self.entries) if entry.digest not in theirs])
+
     @classmethod
     def join(cls, parts: Sequence["Corpus"]) -> "Corpus":
         if len(parts) == 1:

@@ -73,6 +73,11 @@ class Commit:
     def is_merge(self) -> bool:
         return len(self.parents) > 1
 
+    @property
+    def has_own_change(self) -> bool:
+        """A merge repeats the changes of the commits that it brings, and a boundary's are unknown."""
+        return not self.is_merge and not self.is_boundary
+
     def at_depth(self, depth: int) -> "Commit":
         """Its first-parent ancestor at that depth, or itself if it is no deeper."""
         commit = self

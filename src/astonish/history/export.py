@@ -99,8 +99,7 @@ def mine(
         ignored, warnings = ignored_commits(history, tip or "HEAD", use_work_tree=True)
         links = _trace_fixes(history, commits, ignored)
         inducing = {commit for blamed in links.values() for commit in blamed}
-        # A merge repeats the changes of the commits that it brings, and a boundary's are unknown.
-        counted = [commit for commit in commits if not commit.is_merge and not commit.is_boundary]
+        counted = [commit for commit in commits if commit.has_own_change]
         place = {commit: index for index, commit in enumerate(commits)}
         rows = {
             "commits": _commit_rows(history, commits, set(links), inducing),
@@ -145,7 +144,7 @@ def _commit_rows(
     raw = history.objects.reader.read(commit.hash for commit in commits)
     for commit in commits:
         text = CommitText.parse(raw[commit.hash])
-        counted = not commit.is_merge and not commit.is_boundary
+        counted = commit.has_own_change
         edits = [edit for _, edit in history.changes(commit)] if counted else []
         yield (
             commit.hash,

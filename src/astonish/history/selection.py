@@ -67,7 +67,7 @@ def select(history: History, revision: str | None, staged: bool) -> Selection:
 
 
 def _scorable(commits: set[Commit]) -> list[Commit]:
-    return in_time_order(commit for commit in commits if not commit.is_merge and not commit.is_boundary)[::-1]
+    return in_time_order(commit for commit in commits if commit.has_own_change)[::-1]
 
 
 def _range(history: History, start: str, end: str) -> Selection:

@@ -96,7 +96,7 @@ def entropy(
             for spec in specs:
                 splits = [foreign] if foreign else _splits(corpus, fold_of, by)
                 tasks = (_Task(spec, split, tokens == "content", unknown == "spell") for split in splits)
-                is_slow = len(corpus.tokens) > _WORTH_WORKERS and (spec.masked or "gram" not in spec.name)
+                is_slow = len(corpus.tokens) > _WORTH_WORKERS and not spec.is_ngram
                 measured = []
                 for result in run_all(_measure, tasks, jobs if is_slow else 1):
                     measured.append(result)
@@ -116,8 +116,7 @@ def _in_units(corpus: Corpus, unit: str) -> Corpus:
 
 
 def _against(train: Corpus, test: Corpus) -> _Split:
-    tested = {entry.digest for entry in test.entries}
-    train = train.take([index for index, entry in enumerate(train.entries) if entry.digest not in tested])
+    train = train.without_copies_of(test)
     if not (train and test):
         raise AstonishError("nothing is left to learn from once duplicates of the test files are removed")
     return _Split(train, test, True)

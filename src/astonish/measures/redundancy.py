@@ -65,10 +65,7 @@ def redundancy(
         raise AstonishError(
             f"the project is in {project.language}, and there is none of that to compare it with"
         )
-    own = {entry.digest for entry in project.entries}
-    others = elsewhere.take(
-        [index for index, entry in enumerate(elsewhere.entries) if entry.digest not in own]
-    )
+    others = elsewhere.without_copies_of(project)
     if len(others) < len(elsewhere):
         warnings.append(
             f"{len(elsewhere) - len(others):,} duplicate(s) of the project's own files do not count."

@@ -17,7 +17,7 @@ FORMAT = 1
 
 
 def fit(spec: Spec, corpus: Corpus, progress: Progress = silent) -> Model:
-    if _is_ngram(spec):
+    if spec.is_ngram:
         return NgramModel.fit(spec, corpus)
     from astonish.models.mixture import MixtureModel
 
@@ -60,7 +60,7 @@ def save_model(model: Model, path: StrPath) -> None:
 
 
 def check_output(spec: Spec, path: Path) -> None:
-    if _is_arpa_name(path) and not _is_ngram(spec):
+    if _is_arpa_name(path) and not spec.is_ngram:
         raise AstonishError(f"only unigram and ngram models can be written as ARPA, not {spec.name}")
     if path.exists() and not (path.is_file() and (not path.stat().st_size or _looks_like_a_model(path))):
         raise AstonishError(f"{path} exists and is not a model file; choose another name")
@@ -70,7 +70,7 @@ def load_model(path: StrPath) -> Model:
     path = Path(path)
     if not path.is_file():
         raise AstonishError(f"{path} is not a model file; make one with `astonish train`")
-    if _is_arpa_name(path) or b"\\data\\" in _head(path):
+    if _is_arpa(path):
         from astonish.models.arpa import read_arpa
 
         return read_arpa(path)
@@ -84,26 +84,26 @@ def load_model(path: StrPath) -> Model:
         spec = Spec.of(
             stored.name, stored.order, stored.smoothing, "masked" if stored.masked else "next", stored.seed
         )
-        parts = spec, facts["language"], Vocabulary.from_arrays(arrays), arrays, facts
-        if _is_ngram(spec):
+        parts = spec, facts["language"], Vocabulary.from_arrays(arrays), arrays
+        if spec.is_ngram:
             return NgramModel.from_arrays(*parts)
         from astonish.models.mixture import MixtureModel
 
-        return MixtureModel.from_arrays(*parts)
+        return MixtureModel.from_arrays(*parts, facts)
     except (LookupError, TypeError, ValueError) as error:
         raise AstonishError(f"{path} is damaged, or not a model file ({error})") from error
-
-
-def _is_ngram(spec: Spec) -> bool:
-    return spec.name in ("unigram", "ngram") and not spec.masked
 
 
 def _is_arpa_name(path: Path) -> bool:
     return path.name.lower().endswith((".arpa", ".arpa.gz"))
 
 
+def _is_arpa(path: Path) -> bool:
+    return _is_arpa_name(path) or b"\\data\\" in _head(path)
+
+
 def _looks_like_a_model(path: Path) -> bool:
-    return _is_arpa_name(path) or b"\\data\\" in _head(path) or b'"astonish"' in _head(path)[8:200]
+    return _is_arpa(path) or b'"astonish"' in _head(path)[8:200]
 
 
 def _head(path: Path) -> bytes:

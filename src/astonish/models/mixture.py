@@ -216,7 +216,7 @@ class MixtureModel:
             gates = [LearnedGate([arrays[f"gate{channel}.{n}"] for n in range(3)]) for channel in channels]
         table = CountTable.from_array(arrays["counts"], int(facts["used"]))
         digests = frozenset(arrays["digests"].tobytes().decode().split())
-        proposer = NgramModel.from_arrays(_PROPOSER, language, vocabulary, arrays, {})
+        proposer = NgramModel.from_arrays(_PROPOSER, language, vocabulary, arrays)
         return cls(spec, str(language), vocabulary, table, digests, gates, proposer)
 
 

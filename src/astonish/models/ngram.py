@@ -158,7 +158,6 @@ class NgramModel:
         language: str | None,
         vocabulary: Vocabulary,
         arrays: dict[str, Array],
-        facts: dict[str, Any],
     ) -> "NgramModel":
         tables = [arrays[f"order{order}"] for order in range(1, spec.order + 1)]
         shapes = [(table.dtype.name, table.shape[1:], len(table) > 0) for table in tables]

@@ -30,12 +30,10 @@ class ProjectModel:
         self.table = table or CountTable()
 
     def learn(self, code: Code, file: int, language: str, times: int = 1) -> None:
+        """With `times=-1`, forget."""
         if len(code.lines):
             for contexts, symbols in _events(code, file, language):
                 self.table.add(contexts, symbols, times)
-
-    def forget(self, code: Code, file: int, language: str) -> None:
-        self.learn(code, file, language, -1)
 
     def score(self, code: Code, file: int, language: str) -> Surprise:
         """The cache also sees the earlier of these lines. A token never seen pays for its spelling."""

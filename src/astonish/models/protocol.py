@@ -30,6 +30,11 @@ class Spec:
     masked: bool = False
     seed: int = 0
 
+    @property
+    def is_ngram(self) -> bool:
+        """A back-off model, estimated once; every other is a mixture of counts."""
+        return self.name in ("unigram", "ngram") and not self.masked
+
     @classmethod
     def of(
         cls, name: str, order: int | None = None, smoothing: str = "kn", task: str = "next", seed: int = 0

@@ -18,7 +18,7 @@ TOKEN_SIGNALS = (
     "block",
     "after",
 )
-TREE_SIGNALS = ("node1", "node2", "node3", "node4", "head", "kind1", "kind2", "function", "step1", "step2")
+TREE_SIGNALS = ("node1", "node2", "node3", "node4", "head", "kind1", "kind2", "function")
 MASK_SIGNALS = ("parent", "grandparent", "great", "function")
 BITS_PER_NODE = 19  # a kind, a field, and whether it closes, opens or goes on
 
@@ -85,7 +85,7 @@ def tree_signals(
     size, nodes = len(word), len(label)
     leaf = _leaves(first_token, size)
     signals, step, described = (
-        np.zeros((size, 10), np.uint64),
+        np.zeros((size, len(TREE_SIGNALS)), np.uint64),
         np.zeros(size, np.uint64),
         np.zeros(size, np.int32),
     )
@@ -99,7 +99,6 @@ def tree_signals(
             signals[token, back] = stack[top - back, 0]
         signals[token, 4], signals[token, 7] = stack[top, 2], stack[top, 3]
         signals[token, 5], signals[token, 6] = stack[top, 1], stack[top - 1, 1]
-        signals[token, 8], signals[token, 9] = step[token - 1], step[token - 2] if token > 1 else 0
 
         child = leaf[token]
         while child and first_token[child - up[child]] == token:

@@ -27,8 +27,8 @@ def _record(names: str, *others: tuple[str, str]) -> np.dtype[Any]:
 # Counts are of the product's code, unless they name tests.
 CHANGE = _record(
     """lines_added effort written removed moved files functions test_lines new_file_lines novel_lines
-    fresh_tokens tokens capped_bits surprising_lines nodes tree_bits odd_shapes branches operators calls
-    nesting file_changes file_fixes file_heat function_commits function_fixes function_lines replaced_age
+    fresh_tokens tokens capped_bits surprising_lines nodes tree_bits odd_shapes branches operators
+    nesting file_changes file_fixes file_heat function_commits function_fixes function_lines
     says_fix is_fix is_bulk is_incomplete changes_code"""
 )
 LINE = _record(
@@ -90,9 +90,9 @@ class Facts:
 
     def _measure(self, commit: Commit) -> tuple[Array, LineFacts]:
         totals = dict.fromkeys(CHANGE.names or (), 0.0)
-        # Ages count to the parent, so that a change scores the same before and after it is committed.
+        # Time runs to the parent, so that a change scores the same before and after it is committed.
         now = commit.parent.time if commit.parent else 0
-        all_lines, all_marks, ages = [np.empty(0, LINE)], [np.empty(0, MARK)], []
+        all_lines, all_marks = [np.empty(0, LINE)], [np.empty(0, MARK)]
         for version, edit in self.history.changes(commit):
             totals["effort"] += edit.lines_added + edit.lines_deleted
             totals["lines_added"] += edit.lines_added * version.is_product
@@ -126,13 +126,9 @@ class Facts:
             totals["moved"] += moved
             for name, value in (*file.items(), *((name, column.max()) for name, column in functions.items())):
                 totals[name] = max(totals[name], value)
-            if before and removed:
-                rows = edit.removed["row"][edit.removed["loss"] == Loss.CODE.value]
-                ages += [now - writer.time for writer in self._writers(self.tracer.origins.of(before)[rows])]
         lines = _join(all_lines, LINE)
         totals |= _sum_lines(lines.compress(lines["is_product"] > 0))
         lines["commit_lines"] = totals["written"]
-        totals["replaced_age"] = max(min(ages), 0) / 86_400 if ages else -1
         totals["says_fix"] = commit.fix_evidence is not None
         totals["is_fix"], totals["is_bulk"] = self.tracer.is_fix(commit), self.history.is_bulk(commit)
         return np.array([tuple(totals.values())], CHANGE), LineFacts(lines, _join(all_marks, MARK))
@@ -176,7 +172,7 @@ def _join(arrays: list[Array], dtype: np.dtype[Any]) -> Array:
 
 
 def _sum_lines(lines: Array) -> dict[str, float]:
-    summed = ("fresh_tokens", "tokens", "capped_bits", "nodes", "tree_bits", "branches", "operators", "calls")
+    summed = ("fresh_tokens", "tokens", "capped_bits", "nodes", "tree_bits", "branches", "operators")
     return {
         **{name: lines[name].sum() for name in summed},
         "written": len(lines),

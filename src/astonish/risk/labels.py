@@ -36,7 +36,7 @@ class Labelled:
 
 
 def history_behind(checkpoint: Commit, window: int | None = WINDOW) -> list[Commit]:
-    commits = in_time_order(c for c in ancestors([checkpoint]) if not c.is_merge and not c.is_boundary)
+    commits = in_time_order(c for c in ancestors([checkpoint]) if c.has_own_change)
     return commits[-window:] if window else commits
 
 
