@@ -11,18 +11,9 @@ from pathlib import Path
 import numpy as np
 
 import astonish
+from astonish.corpus.sampling import sampled
 
 MODELS = ("ngram", "cache", "mix", "tree")
-
-
-def sample(corpus, tokens, random):
-    folders = {}
-    for index, entry in enumerate(corpus.entries):
-        if entry.tokens < 20_000:  # one table of data would outweigh the code
-            folders.setdefault(entry.file.rpartition("/")[0], []).append(index)
-    groups = list(folders.values())
-    order = np.concatenate([groups[n][:60] for n in random.permutation(len(groups))])
-    return corpus.take(np.sort(order[np.diff(corpus.starts)[order].cumsum() <= tokens]))
 
 
 def measure(name, train, test):
@@ -35,7 +26,7 @@ def measure(name, train, test):
 
 def split(corpus, tokens):
     random = np.random.default_rng(0)
-    corpus = sample(corpus, tokens, random)
+    corpus = sampled(corpus, tokens, random)
     held_out = random.permutation(len(corpus)) % 5 == 0
     return corpus.take(np.flatnonzero(~held_out)), corpus.take(np.flatnonzero(held_out))
 

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from astonish.corpus.loading import load_corpus
     from astonish.history.export import mine
     from astonish.history.szz import line_origins, szz
+    from astonish.measures.embedding import embed
     from astonish.measures.entropy import entropy
     from astonish.measures.redundancy import redundancy
     from astonish.measures.scoring import score
@@ -18,13 +19,17 @@ if TYPE_CHECKING:
     from astonish.models.catalogue import load_model, save_model, train
     from astonish.risk.evaluation import evaluate
     from astonish.risk.review import assess
+    from astonish.study.run import run_study
+    from astonish.syntax.antlr import AntlrParser
     from astonish.syntax.parsing import parse
 
 __all__ = [
+    "AntlrParser",
     "AstonishError",
     "Completer",
     "assess",
     "complete",
+    "embed",
     "entropy",
     "evaluate",
     "line_origins",
@@ -33,6 +38,7 @@ __all__ = [
     "mine",
     "parse",
     "redundancy",
+    "run_study",
     "save_model",
     "score",
     "stats",
@@ -51,10 +57,13 @@ _HOMES = {
     "szz": "history.szz",
     "complete": "assist.completion",
     "Completer": "assist.completion",
+    "AntlrParser": "syntax.antlr",
+    "embed": "measures.embedding",
     "entropy": "measures.entropy",
     "load_corpus": "corpus.loading",
     "load_model": "models.catalogue",
     "redundancy": "measures.redundancy",
+    "run_study": "study.run",
     "save_model": "models.catalogue",
     "score": "measures.scoring",
     "stats": "measures.stats",

@@ -13,11 +13,11 @@ from samples import code, module, text
 from astonish import AstonishError, load_model, save_model, train
 from astonish.corpus.vocabulary import START, UNKNOWN, Vocabulary
 from astonish.models.catalogue import fit
-from astonish.models.protocol import MODELS, Spec
+from astonish.models.protocol import COUNT_MODELS, Spec
 from astonish.models.spelling import Speller
 
-SPECS = [*(Spec.of(name) for name in MODELS), Spec.of("ngram", 10), Spec.of("ngram", 3, "jm")]
-MASKED = [Spec.of(name, task="masked") for name in MODELS[1:]]
+SPECS = [*(Spec.of(name) for name in COUNT_MODELS), Spec.of("ngram", 10), Spec.of("ngram", 3, "jm")]
+MASKED = [Spec.of(name, task="masked") for name in COUNT_MODELS[1:]]
 WORDS = ["items", "index", "(", ")", "[", "if", "return", ":", "\n", "3", "'new'", "unseen", "@"]
 
 
@@ -149,11 +149,11 @@ def test_bad_model_files_name_the_cause(tmp_path):
     file = tmp_path / "model"
     save_model(train(text("a b\n")), file)
     good = file.read_bytes()
-    marker = json.dumps(json.dumps({"format": 1}))[2:-2].encode()
+    marker = json.dumps(json.dumps({"format": 2}))[2:-2].encode()
     for content, cause in [
         (good[:-9], "model is truncated"),
         (b"hello", "not an Astonish file"),
-        (good.replace(marker, marker[:-1] + b"2"), "format 2, newer"),
+        (good.replace(marker, marker[:-1] + b"3"), "format 3, newer"),
         (good.replace(b"order2", b"orderX"), "model is damaged"),
     ]:
         file.write_bytes(content)

@@ -19,7 +19,7 @@ from astonish.corpus.prefixes import PrefixReader
 from astonish.corpus.vocabulary import Vocabulary
 from astonish.measures.scoring import named_or_loaded
 from astonish.models.catalogue import fit
-from astonish.models.protocol import Model, Spec
+from astonish.models.protocol import Model, NextTokenModel, Spec
 from astonish.syntax.detection import is_language
 from astonish.syntax.source import Source
 
@@ -37,6 +37,10 @@ class Completer:
     """Holds a model ready for one file, so that each call is quick. `project` must not hold that file."""
 
     def __init__(self, model: Model, file: StrPath, language: str, project: Corpus | None = None) -> None:
+        if not isinstance(model, NextTokenModel):
+            raise AstonishError(
+                f"{model.spec.name} predicts masked tokens, and cannot complete code; use mix"
+            )
         self._predictor = model.predictor(Path(file).resolve().as_posix(), project)
         self._vocabularies = [model.vocabulary]
         if project:

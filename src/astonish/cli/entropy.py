@@ -5,16 +5,21 @@ import typer
 
 import astonish
 from astonish.cli.options import (
+    Antlr,
+    Epochs,
     Format,
     FormatOption,
+    FunctionRules,
     Jobs,
     LanguageOption,
     PathsArgument,
     Plot,
     Seed,
     Smoothing,
+    StartRule,
     Unknown,
     numbers,
+    reading,
     show,
 )
 from astonish.report import measures
@@ -25,23 +30,39 @@ def entropy(
     paths: PathsArgument,
     model: Annotated[
         list[str] | None,
-        typer.Option(help="unigram, ngram (the default), cache, mix or tree; may be repeated."),
+        typer.Option(
+            help="unigram, ngram (the default), cache, mix, tree, treelstm, treelstm-flat or treelstm-paper; "
+            "may be repeated."
+        ),
     ] = None,
     order: Annotated[str | None, typer.Option(help="One order or several, as in 1-10.")] = None,
     smoothing: Smoothing = "kn",
     task: Annotated[
-        str, typer.Option(metavar="next|masked", help="Predict from the left, or both sides.")
-    ] = "next",
+        str | None,
+        typer.Option(
+            metavar="next|masked", help="Predict from the left, or, as a TreeLSTM must, both sides."
+        ),
+    ] = None,
     tokens: Annotated[str, typer.Option(metavar="all|content", help="Which tokens to average over.")] = "all",
     unknown: Unknown = "spell",
     folds: Annotated[int | None, typer.Option(metavar="K", help="How many folds: 5 by default.")] = None,
     by: Annotated[str, typer.Option(metavar="file|project", help="What a fold keeps whole.")] = "file",
     unit: Annotated[str, typer.Option(metavar="file|function", help="What counts as a document.")] = "file",
+    limit: Annotated[
+        str | None, typer.Option(help="Use only functions of at most so many tokens, as in 20-35,40,50,60.")
+    ] = None,
+    epochs: Epochs = None,
+    sample: Annotated[
+        int | None, typer.Option(min=1, metavar="TOKENS", help="Use only about this much of each language.")
+    ] = None,
     train: Annotated[
         list[Path] | None, typer.Option(metavar="PATH", help="Learn from this, in place of folds.")
     ] = None,
     plot: Plot = None,
     language: LanguageOption = None,
+    antlr: Antlr = None,
+    start_rule: StartRule = None,
+    function_rule: FunctionRules = None,
     output_format: FormatOption = Format.TEXT,
     jobs: Jobs = None,
     seed: Seed = 0,
@@ -53,11 +74,15 @@ def entropy(
     from astonish.report.plots import check_plot_name, plot_entropy
 
     check_plot_name(plot)
+    chosen = reading(language, antlr, start_rule, function_rule)
     with showing_progress() as progress:
         table = astonish.entropy(
             paths,
             [name for names in model or ["ngram"] for name in names.split(",")],
-            orders=numbers(order or ("1-10" if plot else None), "--order"),
+            orders=numbers(order or ("1-10" if plot and not limit else None), "--order"),
+            limits=numbers(limit, "--limit"),
+            epochs=epochs,
+            sample=sample,
             smoothing=smoothing,
             task=task,
             tokens=tokens,
@@ -66,7 +91,7 @@ def entropy(
             by=by,
             unit=unit,
             train=train or (),
-            language=language,
+            language=chosen,
             seed=seed,
             jobs=jobs,
             progress=progress,

@@ -5,7 +5,18 @@ from typing import Annotated, Any
 import typer
 
 import astonish
-from astonish.cli.options import Folder, Format, FormatOption, Jobs, Model, Seed, repository
+from astonish.cli.options import (
+    Embeddings,
+    Folder,
+    Format,
+    FormatOption,
+    Issues,
+    Jobs,
+    Model,
+    Plot,
+    Seed,
+    repository,
+)
 from astonish.report.console import print_json, print_lines, showing_progress, warn
 
 
@@ -20,6 +31,8 @@ def _day(purpose: str) -> Any:
 def evaluate(
     context: typer.Context,
     model: Model = "default",
+    embeddings: Embeddings = None,
+    issues: Issues = None,
     labels: Annotated[Path | None, _csv("Use these labels (commit,buggy) in place of SZZ's.")] = None,
     line_labels: Annotated[Path | None, _csv("Use these buggy lines (commit,path,line).")] = None,
     predictions: Annotated[Path | None, _csv("Write commit,fold,risk.")] = None,
@@ -29,6 +42,7 @@ def evaluate(
     hindsight: Annotated[
         bool, typer.Option("--hindsight", help="Train on fixes that had not yet landed, as the paper does.")
     ] = False,
+    plot: Plot = None,
     output_format: FormatOption = Format.TEXT,
     folder: Folder = None,
     jobs: Jobs = None,
@@ -39,9 +53,15 @@ def evaluate(
     Example: astonish evaluate --labels labels.csv --predictions out.csv
     """
     from astonish.report import evaluation as report
+    from astonish.report.plots import check_plot_name, plot_label_shifts
 
+    check_plot_name(plot)
+    if plot and not model.startswith("paper"):
+        raise astonish.AstonishError("--plot draws the paper's Figure 4, and needs --model paper")
     outputs = [path.resolve() for path in (predictions, line_predictions) if path]
-    if len(set(outputs) - {path.resolve() for path in (labels, line_labels) if path}) < len(outputs):
+    if len(set(outputs) - {path.resolve() for path in (labels, line_labels, *(issues or ())) if path}) < len(
+        outputs
+    ):
         raise astonish.AstonishError(
             "each predictions file must differ from the other and from the label files"
         )
@@ -49,6 +69,8 @@ def evaluate(
         evaluation = astonish.evaluate(
             repository(context, folder),
             model=model,
+            embeddings=embeddings,
+            issues=issues or (),
             labels=labels,
             line_labels=line_labels,
             since=since.date() if since else None,
@@ -62,6 +84,8 @@ def evaluate(
         report.write_predictions(evaluation, predictions)
     if line_predictions:
         report.write_line_predictions(evaluation, line_predictions)
+    if plot and evaluation.paper:
+        plot_label_shifts({"": evaluation.paper.label_shift}, plot)
     warn(evaluation.warnings)
     if output_format is Format.JSON:
         print_json(evaluation)

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from astonish.cli.complete import complete
+from astonish.cli.embed import embed
 from astonish.cli.entropy import entropy
 from astonish.cli.evaluate import evaluate
 from astonish.cli.mine import mine
@@ -15,6 +16,7 @@ from astonish.cli.redundancy import redundancy
 from astonish.cli.risk import risk
 from astonish.cli.score import score
 from astonish.cli.stats import stats
+from astonish.cli.study import study
 from astonish.cli.szz import szz
 from astonish.cli.train import train
 from astonish.cli.zipf import zipf
@@ -28,7 +30,21 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (risk, mine, szz, evaluate, stats, zipf, entropy, train, score, complete, redundancy):
+for command in (
+    risk,
+    mine,
+    szz,
+    evaluate,
+    stats,
+    zipf,
+    entropy,
+    train,
+    score,
+    embed,
+    complete,
+    redundancy,
+    study,
+):
     app.command()(command)
 
 

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 import astonish
-from astonish.cli.options import Folder, Format, FormatOption, Jobs, Seed, repository
+from astonish.cli.options import Folder, Format, FormatOption, Issues, Jobs, Seed, repository
 from astonish.report.console import print_json, print_lines, showing_progress, warn
 
 
@@ -18,6 +18,7 @@ def mine(
     ] = None,
     tables: Annotated[str, typer.Option(metavar="parquet|csv", help="The tables' file format.")] = "parquet",
     code: Annotated[bool, typer.Option("--code", help="Add each function's text, before and after.")] = False,
+    issues: Issues = None,
     output_format: FormatOption = Format.TEXT,
     folder: Folder = None,
     jobs: Jobs = None,
@@ -33,7 +34,14 @@ def mine(
     if output:
         check_destination(output, tables)
     with showing_progress() as progress:
-        mined = astonish.mine(repository(context, folder), revision, code=code, jobs=jobs, progress=progress)
+        mined = astonish.mine(
+            repository(context, folder),
+            revision,
+            code=code,
+            issues=issues or (),
+            jobs=jobs,
+            progress=progress,
+        )
     if output:
         mined.write(output, tables)
     warn(mined.warnings)

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
+import astonish
 from astonish.core.errors import AstonishError
 from astonish.report.console import print_json, print_lines, warn
 from astonish.report.measures import skipped_lines
@@ -25,7 +26,19 @@ Folder = Annotated[
 ]
 Jobs = Annotated[int | None, typer.Option(min=1, help="Worker processes. By default one a core, up to 4.")]
 Seed = Annotated[int, typer.Option(min=0, help="Seed for random choices, where the command makes any.")]
-Model = Annotated[str, typer.Option(help="The risk model: default, kamei or lines-added.")]
+Model = Annotated[str, typer.Option(help="The risk model: default, paper, paper-enn, kamei or lines-added.")]
+Issues = Annotated[
+    list[Path] | None,
+    typer.Option(
+        metavar="FILE", help="A Jira CSV export: the fixes are then the commits that name its bugs."
+    ),
+]
+Embeddings = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE", help="For paper: a trained TreeLSTM. By default one is trained on earlier code."
+    ),
+]
 PathsArgument = Annotated[
     list[Path],
     typer.Argument(metavar="PATH...", help="Folders, source or text files, or CodeSearchNet files."),
@@ -50,12 +63,32 @@ Project = Annotated[
     list[Path] | None,
     typer.Option(metavar="PATH", help="The code around the files; by default their git work tree."),
 ]
+Antlr = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Parse with the ANTLR parser that was generated into DIR.")
+]
+StartRule = Annotated[
+    str | None, typer.Option(metavar="RULE", help="For --antlr: what a file or snippet is.")
+]
+FunctionRules = Annotated[
+    list[str] | None, typer.Option(metavar="RULE", help="For --antlr: what a function is; may be repeated.")
+]
+Epochs = Annotated[int | None, typer.Option(min=1, help="For a TreeLSTM: passes over the training code.")]
 Plot = Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the figure, as .png, .svg or .pdf.")]
 
 
 def repository(context: typer.Context, folder: Path | None) -> Path:
     """-C may come before the command, as with git, or after it."""
     return Path(context.obj or ".") / (folder or ".")
+
+
+def reading(
+    language: str | None, antlr: Path | None, start_rule: str | None, function_rules: list[str] | None
+) -> "str | astonish.AntlrParser | None":
+    if antlr and start_rule:
+        return astonish.AntlrParser(antlr, start_rule, language, tuple(function_rules or ()))
+    if antlr or start_rule or function_rules:
+        raise AstonishError("--antlr and --start-rule go together, and --function-rule needs both")
+    return language
 
 
 def numbers(text: str | None, option: str) -> list[int]:

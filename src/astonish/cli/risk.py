@@ -5,7 +5,17 @@ from typing import Annotated
 import typer
 
 import astonish
-from astonish.cli.options import Folder, Format, FormatOption, Jobs, Model, Seed, repository
+from astonish.cli.options import (
+    Embeddings,
+    Folder,
+    Format,
+    FormatOption,
+    Issues,
+    Jobs,
+    Model,
+    Seed,
+    repository,
+)
 from astonish.report.console import print_json, print_lines, showing_progress, warn
 
 DEFAULT_TOP = 10
@@ -22,6 +32,8 @@ def risk(
         typer.Option(min=0, help="Commits, functions and lines to list: 10 by default, 0 for all."),
     ] = None,
     model: Model = "default",
+    embeddings: Embeddings = None,
+    issues: Issues = None,
     fail_above: Annotated[
         float | None, typer.Option(metavar="P", help="Exit with status 1 if any commit's risk is above P.")
     ] = None,
@@ -45,6 +57,9 @@ def risk(
             staged=staged,
             top=DEFAULT_TOP if top is None else top,
             model=model,
+            embeddings=embeddings,
+            issues=issues or (),
+            seed=seed,
             jobs=jobs,
             progress=progress,
         )

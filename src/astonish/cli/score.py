@@ -4,15 +4,19 @@ import typer
 
 import astonish
 from astonish.cli.options import (
+    Antlr,
     Format,
     FormatOption,
+    FunctionRules,
     Jobs,
     LanguageOption,
     ModelFile,
     PathsArgument,
     Project,
     Seed,
+    StartRule,
     Unknown,
+    reading,
     show,
 )
 from astonish.report import measures
@@ -29,6 +33,9 @@ def score(
     ] = "z",
     project: Project = None,
     language: LanguageOption = None,
+    antlr: Antlr = None,
+    start_rule: StartRule = None,
+    function_rule: FunctionRules = None,
     output_format: FormatOption = Format.TEXT,
     jobs: Jobs = None,
     seed: Seed = 0,
@@ -39,6 +46,7 @@ def score(
 
     Example: astonish score src/parser.py
     """
+    chosen = reading(language, antlr, start_rule, function_rule)
     with showing_progress() as progress:
         scores = astonish.score(
             paths,
@@ -46,7 +54,7 @@ def score(
             unknown=unknown,
             top=top,
             sort=sort,
-            language=language,
+            language=chosen,
             project=project or (),
             seed=seed,
             jobs=jobs,

@@ -1,5 +1,17 @@
 import astonish
-from astonish.cli.options import Format, FormatOption, Jobs, LanguageOption, PathsArgument, Seed, show
+from astonish.cli.options import (
+    Antlr,
+    Format,
+    FormatOption,
+    FunctionRules,
+    Jobs,
+    LanguageOption,
+    PathsArgument,
+    Seed,
+    StartRule,
+    reading,
+    show,
+)
 from astonish.report import measures
 from astonish.report.console import showing_progress
 
@@ -7,6 +19,9 @@ from astonish.report.console import showing_progress
 def stats(
     paths: PathsArgument,
     language: LanguageOption = None,
+    antlr: Antlr = None,
+    start_rule: StartRule = None,
+    function_rule: FunctionRules = None,
     output_format: FormatOption = Format.TEXT,
     jobs: Jobs = None,
     seed: Seed = 0,
@@ -15,6 +30,7 @@ def stats(
 
     Example: astonish stats src
     """
+    chosen = reading(language, antlr, start_rule, function_rule)
     with showing_progress() as progress:
-        table = astonish.stats(paths, language=language, jobs=jobs, progress=progress)
+        table = astonish.stats(paths, language=chosen, jobs=jobs, progress=progress)
     show(output_format, table, measures.stats_lines(table.results))

@@ -3,7 +3,20 @@ from typing import Annotated
 import typer
 
 import astonish
-from astonish.cli.options import Format, FormatOption, Jobs, LanguageOption, PathsArgument, Plot, Seed, show
+from astonish.cli.options import (
+    Antlr,
+    Format,
+    FormatOption,
+    FunctionRules,
+    Jobs,
+    LanguageOption,
+    PathsArgument,
+    Plot,
+    Seed,
+    StartRule,
+    reading,
+    show,
+)
 from astonish.report import measures
 from astonish.report.console import showing_progress
 
@@ -17,6 +30,9 @@ def zipf(
     order: Annotated[int, typer.Option(help="The length of the n-grams for ngrams, pruned and dropped.")] = 3,
     plot: Plot = None,
     language: LanguageOption = None,
+    antlr: Antlr = None,
+    start_rule: StartRule = None,
+    function_rule: FunctionRules = None,
     output_format: FormatOption = Format.TEXT,
     jobs: Jobs = None,
     seed: Seed = 0,
@@ -28,8 +44,9 @@ def zipf(
     from astonish.report.plots import check_plot_name, plot_zipf
 
     check_plot_name(plot)
+    chosen = reading(language, antlr, start_rule, function_rule)
     with showing_progress() as progress:
-        table = astonish.zipf(paths, view=view, order=order, language=language, jobs=jobs, progress=progress)
+        table = astonish.zipf(paths, view=view, order=order, language=chosen, jobs=jobs, progress=progress)
     if plot:
         plot_zipf(table.results, plot)
     show(output_format, table, measures.zipf_lines(table.results))

@@ -22,6 +22,17 @@ def inlined(function: _Function) -> _Function:
     return cast(_Function, numba.njit(cache=True, nogil=True, inline="always")(function))
 
 
+def vectorised(function: _Function) -> _Function:
+    """For float loops: it may fuse a multiply with an add, and dividing by zero raises nothing."""
+    options = {"fastmath": {"contract"}, "error_model": "numpy"}
+    return cast(_Function, numba.njit(cache=True, nogil=True, **options)(function))
+
+
+def in_batches(items: Array, sizes: Array, room: int) -> list[Array]:
+    """Consecutive items, whose sizes add up to about `room` in each batch."""
+    return np.split(items, np.flatnonzero(np.diff((sizes.cumsum() - 1) // room)) + 1) if len(items) else []
+
+
 def pack(*arrays: Array) -> bytes:
     sizes = np.array([array.nbytes for array in arrays], np.int64)
     return zstandard.compress(b"".join([sizes.tobytes(), *(array.tobytes() for array in arrays)]), 1)

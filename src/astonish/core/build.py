@@ -7,15 +7,20 @@ from importlib.metadata import requires, version
 from pathlib import Path
 
 
+def digest(*parts: object) -> str:
+    """A name for anything whose repr says all about it."""
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
+
+
 @cache
 def build_digest(*packages: str) -> str:
-    digest = hashlib.sha256()
+    code = hashlib.sha256()
     for package in packages:
         folder = Path(__file__).parent.parent / package
         for file in sorted([*folder.glob("*.py"), *folder.glob("*.json")]):
-            digest.update(file.read_bytes())
+            code.update(file.read_bytes())
     for name in re.findall(
         r"^(?:tree-sitter[\w-]*|pygments|rapidfuzz)", "\n".join(requires("astonish") or ()), re.M
     ):
-        digest.update(version(name).encode())
-    return digest.hexdigest()
+        code.update(version(name).encode())
+    return code.hexdigest()

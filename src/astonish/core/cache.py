@@ -1,11 +1,13 @@
 """The cache: one locked folder with one SQLite database. It is never migrated, only rebuilt."""
 
+import os
 import shutil
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+import platformdirs
 from filelock import FileLock, Timeout
 from zstandard import ZstdError
 
@@ -13,6 +15,20 @@ from astonish.core.errors import AstonishError
 from astonish.core.progress import Progress
 
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
+
+
+def user_cache(name: str, keep: int) -> Path:
+    """A private folder for files that belong to no repository, cleared of all but its newest."""
+    folder = Path(os.environ.get("ASTONISH_CACHE") or platformdirs.user_cache_dir("astonish")) / name
+    with suppress(OSError):  # without a cache, the next run is only slower
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        keep_newest(folder, keep)
+    return folder
+
+
+def keep_newest(folder: Path, files: int) -> None:
+    for old in sorted(folder.iterdir(), key=os.path.getmtime)[:-files]:
+        old.unlink()
 
 
 class Cache:

@@ -18,7 +18,7 @@ _DTYPES |= {"F32": "<f4", "F64": "<f8"}
 
 
 def save_arrays(path: Path, arrays: Mapping[str, Array], facts: Mapping[str, Any]) -> None:
-    contiguous = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+    contiguous = {name: np.asarray(array, order="C") for name, array in arrays.items()}
     with replacing(path) as unfinished:
         unfinished.touch()
         mode = unfinished.stat().st_mode
@@ -47,3 +47,12 @@ def load_arrays(path: Path) -> tuple[dict[str, Array], dict[str, Any]]:
         raise AstonishError(f"cannot read {path}: {error.strerror or error}") from error
     except (safetensors.SafetensorError, LookupError, TypeError, ValueError) as error:
         raise AstonishError(f"{path} is truncated, damaged or not an Astonish file ({error})") from error
+
+
+def prefixed(prefix: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
+    return {prefix + name: array for name, array in arrays.items()}
+
+
+def under(prefix: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
+    """Undo `prefixed`, leaving out all other arrays."""
+    return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}

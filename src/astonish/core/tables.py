@@ -30,6 +30,17 @@ def replacing(path: Path) -> Iterator[Path]:
         raise AstonishError(f"cannot write {path}: {error.strerror or error}") from error
 
 
+def claim_folder(folder: Path, manifest: str, version: int) -> None:
+    """Mark a folder as ours to write in. Raises if it holds anything else."""
+    if not (folder / manifest).is_file():
+        if folder.exists() and not (
+            folder.is_dir() and all(f.name.startswith(".") for f in folder.iterdir())
+        ):
+            raise AstonishError(f"{folder} exists and is not from an earlier run; choose another --output")
+        with replacing(folder / manifest) as unfinished:
+            unfinished.write_text(f'{{"format": {version}}}\n')
+
+
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front, as does an apostrophe."""
     with replacing(path) as unfinished, unfinished.open("w", encoding="utf-8", newline="") as stream:
@@ -44,8 +55,14 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]
         )
 
 
-def read_columns(path: Path, columns: Sequence[str]) -> Iterator[tuple[int, list[str]]]:
-    """The line number and the named cells of each row, wherever the header is and whatever separates it."""
+def read_columns(
+    path: Path, columns: Sequence[str], optional: Sequence[str] = ()
+) -> Iterator[tuple[int, list[str]]]:
+    """The line number and the named cells of each row, wherever the header is and whatever separates it.
+
+    A column may have several names, as in "issue key|key".
+    """
+    csv.field_size_limit(MAX_LABEL_FILE_BYTES)  # a tracker's export holds pasted logs
     try:
         with path.open("rb") as stream:
             content = stream.read(MAX_LABEL_FILE_BYTES + 1)
@@ -56,11 +73,12 @@ def read_columns(path: Path, columns: Sequence[str]) -> Iterator[tuple[int, list
     lines = io.StringIO(content.decode("utf-8-sig", errors="surrogateescape"), newline="").readlines()
     try:
         start, separator, header = _find_header(path, lines, columns)
-        places = [header.index(column) for column in columns]
+        places = [_place(header, column) for column in (*columns, *optional)]
         reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
         for row in reader:
-            cells = [row[place].strip() if place < len(row) else "" for place in places]
-            if any(cells) and _names(row) != header and not row[0].startswith("#"):
+            cells = [row[place].strip() if 0 <= place < len(row) else "" for place in places]
+            may_be_comment = 0 in places or len(row) < len(header)  # an unread column may hold anything
+            if any(cells) and _names(row) != header and not (may_be_comment and row[0].startswith("#")):
                 yield start + reader.line_num, cells
     except csv.Error as error:
         raise AstonishError(f"{path} is not valid CSV: {error}") from error
@@ -70,13 +88,16 @@ def _find_header(path: Path, lines: list[str], columns: Sequence[str]) -> tuple[
     for number, line in enumerate(lines[:_LINES_BEFORE_HEADER], 1):
         for separator in _SEPARATORS:
             header = _names(next(csv.reader([line], delimiter=separator, skipinitialspace=True), []))
-            if set(columns) <= set(header):
-                if twice := [column for column in columns if header.count(column) > 1]:
+            if min(places := [_place(header, column) for column in columns]) >= 0:
+                if twice := [header[place] for place in places if header.count(header[place]) > 1]:
                     raise AstonishError(f"{path}, line {number}: there are two columns named {twice[0]}")
                 return number, separator, header
-    raise AstonishError(
-        f"{path} has no header with the columns {', '.join(columns)}; it must be a UTF-8 CSV file"
-    )
+    names = ", ".join(column.partition("|")[0] for column in columns)
+    raise AstonishError(f"{path} has no header with the columns {names}; it must be a UTF-8 CSV file")
+
+
+def _place(header: list[str], column: str) -> int:
+    return next((header.index(name) for name in column.split("|") if name in header), -1)
 
 
 def _names(row: list[str]) -> list[str]:

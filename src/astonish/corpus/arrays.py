@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from astonish.core.arrays import Array, compiled
-from astonish.corpus.vocabulary import END, Vocabulary, ranges
+from astonish.corpus.vocabulary import END, RESERVED, Vocabulary, ranges
 from astonish.syntax.code import Category
 
 TEXT = "text"
@@ -83,6 +83,35 @@ class Corpus:
             for name in _PER_TOKEN + _PER_NODE
         }
         return replace(self, entries=entries, **columns)
+
+    def by_file(self) -> list[list[int]]:
+        """The documents of each file."""
+        files: dict[str, list[int]] = {}
+        for index, entry in enumerate(self.entries):
+            files.setdefault(entry.file, []).append(index)
+        return list(files.values())
+
+    def files_using(self) -> Array:
+        """For each word, the number of files that it is in."""
+        spread, lengths = np.zeros(len(self.vocabulary), np.int32), np.diff(self.starts)
+        for file in self.by_file():
+            spread[self.tokens[ranges(self.starts[file], lengths[file])]] += (
+                1  # once, however often it occurs
+            )
+        return spread
+
+    def compact(self) -> "Corpus":
+        """Without the words that it does not use, which `take` keeps."""
+        vocabulary, tokens = self.vocabulary.used_by(self.tokens)
+        return replace(self, vocabulary=vocabulary, tokens=tokens)
+
+    def renumbered(self) -> "Corpus":
+        """Compact, with the words in an order that their text alone decides."""
+        used = np.setdiff1d(self.tokens, np.arange(len(RESERVED)))
+        order = np.append(np.arange(len(RESERVED)), used[np.argsort(self.vocabulary.hashes[used])])
+        number = np.zeros(len(self.vocabulary), np.int32)
+        number[order] = np.arange(len(order))
+        return replace(self, vocabulary=self.vocabulary.take(order), tokens=number[self.tokens])
 
     def without_duplicates(self) -> "Corpus":
         first = {entry.digest: index for index, entry in reversed(list(enumerate(self.entries)))}

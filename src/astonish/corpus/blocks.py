@@ -41,12 +41,12 @@ def in_blocks(text: Corpus, distinct: bool = False) -> Corpus:
     )
 
 
-def outer_functions(document: Corpus) -> list[tuple[int, range, range]]:
-    """For one document, each function that is in no other: its index, its nodes and its tokens."""
+def _functions(document: Corpus, nested: bool = False) -> list[tuple[int, range, range]]:
+    """For each function of one document: its index, its nodes and its tokens."""
     found: list[tuple[int, range, range]] = []
     parents = np.arange(len(document.up)) - document.up
     for index, (*_, node) in enumerate(document.entries[0].functions):
-        if not found or node >= found[-1][1].stop:
+        if nested or not found or node >= found[-1][1].stop:
             end = _subtree_end(parents, node)
             last = document.first_token[end] if end < len(parents) else len(document.tokens) - 1
             found.append((index, range(node, end), range(document.first_token[node], last)))
@@ -62,11 +62,11 @@ def _subtree_end(parents: Array, node: int) -> int:
         span *= 4
 
 
-def in_functions(code: Corpus) -> Corpus:
-    """Each outermost function as a document, duplicates included. Code outside functions is dropped."""
+def in_functions(code: Corpus, nested: bool = False) -> Corpus:
+    """Each outermost function, or with `nested` every one, as a document. Duplicates stay."""
     entries, token_parts, node_parts = [], [np.empty(0, np.intp)], [np.empty(0, np.intp)]
     for index, entry in enumerate(code.entries):
-        for which, nodes, tokens in outer_functions(code.document(index)):
+        for which, nodes, tokens in _functions(code.document(index), nested):
             name, first, last, _ = entry.functions[which]
             token_parts.append(code.starts[index] + np.append(tokens, entry.tokens - 1))
             node_parts.append(code.node_starts[index] + np.array(nodes))
@@ -78,3 +78,30 @@ def in_functions(code: Corpus) -> Corpus:
     functions.up[roots] = 0
     functions.first_token[:] -= functions.first_token[roots].repeat(np.diff(functions.node_starts))
     return functions
+
+
+def function_runs(code: Corpus) -> Array:
+    """The tokens of each outermost function: rows of start and stop."""
+    runs = [
+        (code.starts[index] + tokens.start, code.starts[index] + tokens.stop)
+        for index in range(len(code))
+        for _, _, tokens in _functions(code.document(index))
+    ]
+    return np.array(runs, np.int64).reshape(-1, 2)
+
+
+def pieces(code: Corpus, most: int, cuts: Array | None = None) -> Array:
+    """All tokens but END, in even runs of at most `most` that cross no document's edge and no cut."""
+    edges = np.unique(np.concatenate([code.starts, code.starts[1:] - 1, *([] if cuts is None else [cuts])]))
+    is_code = code.tokens[edges[:-1]] != END
+    starts, lengths = edges[:-1][is_code], np.diff(edges)[is_code]
+    counts = -(-lengths // max(most, 1))
+    owner = np.arange(len(starts)).repeat(counts)[:, None]
+    place = ranges(np.zeros(len(starts), np.int64), counts)[:, None] + [0, 1]
+    runs: Array = starts[owner] + place * lengths[owner] // counts[owner]
+    return runs
+
+
+def within_limit(functions: Corpus, limit: int | None) -> Array:
+    """Which documents have at most that many tokens."""
+    return np.diff(functions.starts) - 1 <= (limit or np.inf)

@@ -25,9 +25,15 @@ class Found(NamedTuple):
     named: bool  # given itself, not found in a folder
 
 
-def discover(paths: Sequence[Path], language: str | None, skipped: Counter[str]) -> list[Found]:
-    """`language` picks among the files of a folder, and overrides the language of a file given by name."""
-    if language and language != TEXT and not is_language(language):
+def discover(
+    paths: Sequence[Path], language: str | None, skipped: Counter[str], has_parser: bool = False
+) -> list[Found]:
+    """`language` picks among the files of a folder, and overrides the language of a file given by name.
+
+    With a parser of the user's, a language that we do not know is a file extension.
+    """
+    ending = f".{language}" if language and language != TEXT and not is_language(language) else None
+    if ending and not has_parser:
         raise AstonishError(f"{language!r} is not a language that Astonish or Pygments knows")
     found: dict[Path, Found] = {}
     for given in paths:
@@ -45,7 +51,7 @@ def discover(paths: Sequence[Path], language: str | None, skipped: Counter[str])
         names = list(_walk(root))
         has_source = any(_kind(name) not in (None, TEXT, DATA_SET) for name in names)
         for name in names:
-            kind = _kind(name)
+            kind = language if ending and name.lower().endswith(ending) else _kind(name)
             # Among source, text and JSON Lines are notes and fixtures, unless text is asked for.
             if kind is None or (kind == DATA_SET and (has_source or language == TEXT)):
                 continue

@@ -16,9 +16,10 @@ from astonish.core.limits import MAX_TEXT_BYTES
 from astonish.corpus.arrays import TEXT, Corpus, Entry, digest_of
 from astonish.corpus.datasets import reading
 from astonish.corpus.vocabulary import END, RESERVED, START, UNKNOWN, Vocabulary
+from astonish.syntax.antlr import AntlrParser, located
 from astonish.syntax.code import Category, classify
 from astonish.syntax.document import Document
-from astonish.syntax.functions import distinct, locate
+from astonish.syntax.functions import Function, distinct, locate
 from astonish.syntax.languages import LANGUAGES, roles
 from astonish.syntax.lexing import lex
 from astonish.syntax.source import Source
@@ -84,8 +85,14 @@ def _encode_sentences(text: Array) -> Corpus:
     return Corpus(TEXT, [], vocabulary, tokens, category, line, *_NO_TREE)
 
 
-def encode_code(source: Source, language: str, entry: Entry, body: tuple[int, int] | None = None) -> Corpus:
-    """With `body`, only the part of the tree within those offsets."""
+def encode_code(
+    source: Source,
+    language: str,
+    entry: Entry,
+    body: tuple[int, int] | None = None,
+    spans: list[tuple[int, int]] | None = None,
+) -> Corpus:
+    """With `body`, only the nodes within those offsets. With `spans`, only the nodes that reach into them."""
     if language not in LANGUAGES:
         role, start, end = lex(source, language)
         up = np.arange(len(role) + 1, dtype=np.int32)  # a root, and every token its child
@@ -95,8 +102,26 @@ def encode_code(source: Source, language: str, entry: Entry, body: tuple[int, in
         )
     document = Document.of(source, language)
     assert isinstance(document.syntax, tree_sitter.Tree)
-    tree, named = flatten(document.syntax, LANGUAGES[language], source, [(0, len(source.text))], fields=True)
-    kept, is_token = _nodes_with_tokens(tree, body or (0, len(source.text)))
+    whole = (0, len(source.text))
+    tree, named = flatten(document.syntax, LANGUAGES[language], source, spans or [whole], fields=True)
+    kept, is_token = _nodes_with_tokens(tree, body or whole)
+    found = locate(tree, {node: parsed for node, parsed in named.items() if kept[node]})
+    nodes = [node for node in named if kept[node] and tree.is_function(node)]
+    functions = list(zip(distinct(found), nodes, strict=True))
+    return _encode_tree(tree, functions, entry._replace(has_error=document.has_error), kept, is_token)
+
+
+def encode_by_antlr(source: Source, parser: AntlrParser, entry: Entry, is_snippet: bool = False) -> Corpus:
+    """A snippet is a function, whatever its start rule is called."""
+    tree, functions = parser.parse(source)
+    if is_snippet and len(tree) > 1:
+        functions = [(distinct([located(tree, 0)])[0], 0)]
+    return _encode_tree(tree, functions, entry, np.ones(len(tree), bool), tree.is_leaf)
+
+
+def _encode_tree(
+    tree: SyntaxTree, functions: list[tuple[Function, int]], entry: Entry, kept: Array, is_token: Array
+) -> Corpus:
     number = kept.cumsum() - 1
     parents = np.where(kept[tree.parent], number[tree.parent], 0)
     parents[0] = 0
@@ -106,14 +131,9 @@ def encode_code(source: Source, language: str, entry: Entry, body: tuple[int, in
         (number - parents)[kept].astype(np.int32),
         (is_token.cumsum() - is_token)[kept].astype(np.int32),
     )
-    located = locate(tree, {node: found for node, found in named.items() if kept[node]})
-    nodes = [node for node in named if kept[node] and tree.is_function(node)]
-    functions = tuple(
-        (*function, int(number[node])) for function, node in zip(distinct(located), nodes, strict=True)
-    )
-    entry = entry._replace(has_error=document.has_error, functions=functions)
-    role = roles(tree.language)[tree.label[is_token]]
-    return corpus_of_spans(source, language, entry, role, tree.start[is_token], tree.end[is_token], columns)
+    entry = entry._replace(functions=tuple((*function, int(number[node])) for function, node in functions))
+    tokens = roles(tree.language)[tree.label[is_token]], tree.start[is_token], tree.end[is_token]
+    return corpus_of_spans(tree.source, tree.language.name, entry, *tokens, columns)
 
 
 def encode_snippet(snippet: str, language: str, entry: Entry) -> Corpus:

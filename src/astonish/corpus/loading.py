@@ -1,27 +1,28 @@
 """Reading paths into corpora, in parallel, through a cache."""
 
-import hashlib
-import os
+import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Generic, TypeVar
 
-import platformdirs
-
-from astonish.core.build import build_digest
+from astonish.core.build import build_digest, digest
+from astonish.core.cache import user_cache
 from astonish.core.errors import AstonishError
 from astonish.core.jobs import paused_collection, run_all
 from astonish.core.limits import MAX_SOURCE_BYTES
 from astonish.core.progress import Progress, silent
-from astonish.core.storage import load_arrays, save_arrays
+from astonish.core.storage import load_arrays, save_arrays, under
 from astonish.core.types import Paths, as_paths
 from astonish.corpus.arrays import TEXT, Corpus, Entry
 from astonish.corpus.datasets import Snippet, reading, snippets
 from astonish.corpus.discovery import DATA_SET, Found, discover, project_of
-from astonish.corpus.encoding import encode_code, encode_snippet, encode_text, read_text
+from astonish.corpus.encoding import encode_by_antlr, encode_code, encode_snippet, encode_text, read_text
+from astonish.corpus.sampling import some_folders
+from astonish.syntax.antlr import AntlrParser, Rejected
 from astonish.syntax.detection import is_language, why_unreadable
 from astonish.syntax.source import Source
 
@@ -30,6 +31,7 @@ _WORTH_CACHING_BYTES = 500_000
 _CACHED_CORPORA = 12
 
 Row = TypeVar("Row")
+Reading = str | AntlrParser | None  # how to read: as a language, by a parser, or by each file's name
 _Item = Found | tuple[Found, Snippet]
 
 
@@ -43,6 +45,16 @@ class Loaded:
         first, *others = self.corpora
         note = f"Using the {first} files, and not those in {', '.join(others)}; choose with --language."
         return self.corpora[first], [note] if others else []
+
+    def for_model(self, language: str | None) -> tuple[Corpus, list[str]]:
+        if language is None:
+            return self.only()
+        if language not in self.corpora:
+            raise AstonishError(f"the model is for {language}, and the files are {', '.join(self.corpora)}")
+        others = ", ".join(name for name in self.corpora if name != language)
+        return self.corpora[language], [f"The model is for {language}, so {others} is left out."] * bool(
+            others
+        )
 
 
 @dataclass(frozen=True)
@@ -59,7 +71,7 @@ class NothingToRead(AstonishError):
 
 
 def load_project(
-    given: Paths, around: Paths, language: str | None, jobs: int | None, progress: Progress
+    given: Paths, around: Paths, language: Reading, jobs: int | None, progress: Progress
 ) -> dict[str, Corpus]:
     """The project that is given; or else whatever surrounds the paths in `around`, which may be nothing."""
     if paths := as_paths(given):
@@ -72,16 +84,21 @@ def load_project(
 
 def load_corpus(
     paths: Paths,
-    language: str | None = None,
+    language: Reading = None,
     *,
     keep_duplicates: bool = False,
+    most_bytes: int | None = None,
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> Loaded:
-    """Read folders, source files, text files and CodeSearchNet files. Raises if nothing is left."""
-    given, language = as_paths(paths), language and language.lower()
+    """Read folders, source files, text files and CodeSearchNet files. Raises if nothing is left.
+
+    With `most_bytes`, only some of the folders are read.
+    """
+    given, language = as_paths(paths), language.lower() if isinstance(language, str) else language
     skipped: Counter[str] = Counter()
-    found = discover(given, language, skipped)
+    found = discover(given, _name(language), skipped, isinstance(language, AntlrParser))
+    found = some_folders(found, most_bytes) if most_bytes else found
     code, lost = _read_through_cache(
         [f for f in found if f.language != TEXT], given, language, jobs, progress
     )
@@ -95,9 +112,13 @@ def load_corpus(
     reasons = dict(sorted((+skipped).items()))
     if not corpora:
         passed_over = ", ".join(f"{count:,} {reason}" for reason, count in reasons.items())
-        what = f"no {language or 'source or text'} to read in {', '.join(map(str, given[:5]))}"
+        what = f"no {_name(language) or 'source or text'} to read in {', '.join(map(str, given[:5]))}"
         raise NothingToRead(what + (f" (skipped: {passed_over})" if reasons else ""))
     return Loaded({c.language: c for c in sorted(corpora, key=lambda corpus: -len(corpus.tokens))}, reasons)
+
+
+def _name(language: Reading) -> str | None:
+    return language.language if isinstance(language, AntlrParser) else language
 
 
 def _read_text(found: Found, skipped: Counter[str], jobs: int | None) -> Corpus | None:
@@ -114,80 +135,78 @@ def _entry(found: Found) -> Entry:
 
 
 def _read_through_cache(
-    found: list[Found], given: Sequence[Path], language: str | None, jobs: int | None, progress: Progress
+    found: list[Found], given: Sequence[Path], language: Reading, jobs: int | None, progress: Progress
 ) -> tuple[list[Corpus], Counter[str]]:
     stats = [file.file.stat() for file in found]
     size = sum(stat.st_size for stat in stats)
-    if size < _WORTH_CACHING_BYTES:
+    if size * _slowness(language) < _WORTH_CACHING_BYTES:
         return _read(found, language, jobs, progress)
-    folder = Path(os.environ.get("ASTONISH_CACHE") or platformdirs.user_cache_dir("astonish")) / "corpora"
-    file = folder / _digest([path.resolve() for path in given], language)[:32]
+    file = user_cache("corpora", _CACHED_CORPORA) / digest([path.resolve() for path in given], language)
     changes = [(stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for stat in stats]
-    key = _digest(build_digest("core", "syntax", "corpus"), found, changes)
+    key = digest(build_digest("core", "syntax", "corpus"), found, changes, language)
     with suppress(AstonishError, LookupError, ValueError):
         arrays, facts = load_arrays(file)
         if facts["key"] == key:
             return [
-                Corpus.from_arrays(
-                    name,
-                    entries,
-                    {k.partition("/")[2]: v for k, v in arrays.items() if k.startswith(f"{name}/")},
-                )
+                Corpus.from_arrays(name, entries, under(f"{name}/", arrays))
                 for name, entries in facts["entries"].items()
             ], Counter(facts["skipped"])
     corpora, skipped = _read(found, language, jobs, progress)
     with suppress(AstonishError, OSError):  # without a cache, the next run is only slower
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds the code's tokens
         arrays = {f"{corpus.language}/{k}": v for corpus in corpora for k, v in corpus.to_arrays().items()}
         entries = {corpus.language: corpus.entries for corpus in corpora}
         save_arrays(file, arrays, {"key": key, "entries": entries, "skipped": skipped})
-        for old in sorted(folder.iterdir(), key=os.path.getmtime)[:-_CACHED_CORPORA]:
-            old.unlink()
     return corpora, skipped
 
 
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()
-
-
 def _read(
-    found: list[Found], language: str | None, jobs: int | None, progress: Progress
+    found: list[Found], language: Reading, jobs: int | None, progress: Progress
 ) -> tuple[list[Corpus], Counter[str]]:
     parts: dict[str, list[Corpus]] = {}
     skipped: Counter[str] = Counter()
-    for corpora, lost in run_all(_encode_batch, _batches(found, language, progress), jobs):
+    parser = language if isinstance(language, AntlrParser) else None
+    for corpora, lost in run_all(partial(_encode_batch, parser), _batches(found, language, progress), jobs):
         skipped += lost
         for corpus in corpora:
             parts.setdefault(corpus.language, []).append(corpus)
     return [Corpus.join(pieces) for pieces in parts.values()], skipped
 
 
-def _batches(found: list[Found], language: str | None, progress: Progress) -> Iterator[list[_Item]]:
+def _batches(found: list[Found], language: Reading, progress: Progress) -> Iterator[list[_Item]]:
     batch: list[_Item] = []
-    work = 0
+    work, name = 0, _name(language)
     for done, file in enumerate(found):
         progress("Parsing files", done, len(found))
         items: Iterator[_Item] = iter([file])
         if file.language == DATA_SET:
-            items = ((file, row) for row in snippets(file.file, language) if language in (None, row.language))
+            items = ((file, row) for row in snippets(file.file, name) if name in (None, row.language))
         for item in items:
             batch.append(item)
             work += _BYTES_PER_ITEM + (
                 item.file.stat().st_size if isinstance(item, Found) else len(item[1].code)
             )
-            if work > _BATCH_BYTES:
+            if work * _slowness(language) > _BATCH_BYTES:
                 yield batch
                 batch, work = [], 0
     if batch:
         yield batch
 
 
-def _encode_batch(batch: list[_Item]) -> tuple[list[Corpus], Counter[str]]:
+def _slowness(language: Reading) -> int:
+    return 20 if isinstance(language, AntlrParser) else 1
+
+
+def _encode_batch(parser: AntlrParser | None, batch: list[_Item]) -> tuple[list[Corpus], Counter[str]]:
     parts: dict[str, list[Corpus]] = {}
     skipped: Counter[str] = Counter()
     with paused_collection():
         for item in batch:
-            result = _encode_file(item) if isinstance(item, Found) else _encode_row(*item)
+            try:
+                result = _encode_file(item, parser) if isinstance(item, Found) else _encode_row(*item, parser)
+            except Rejected as error:
+                if isinstance(item, Found) and item.named:
+                    raise AstonishError(f"the grammar rejects {item.path}: {error}") from error
+                result = "rejected by the grammar"
             if isinstance(result, str) or len(result.tokens) == 1:
                 skipped[result if isinstance(result, str) else "empty"] += 1
             else:
@@ -195,7 +214,7 @@ def _encode_batch(batch: list[_Item]) -> tuple[list[Corpus], Counter[str]]:
     return [Corpus.join(pieces) for pieces in parts.values()], skipped
 
 
-def _encode_file(found: Found) -> Corpus | str:
+def _encode_file(found: Found, parser: AntlrParser | None) -> Corpus | str:
     try:
         with reading(found.file) as stream:
             content = stream.read(MAX_SOURCE_BYTES + 1)
@@ -206,18 +225,24 @@ def _encode_file(found: Found) -> Corpus | str:
     if len(content) > MAX_SOURCE_BYTES:
         return f"larger than {MAX_SOURCE_BYTES >> 20} MiB"
     source = Source.of(content)
-    reason = why_unreadable(source.text, source.line_starts) if is_language(found.language) else "a notebook"
+    is_source = parser or is_language(found.language)
+    reason = why_unreadable(source.text, source.line_starts) if is_source else "a notebook"
     if reason and not (found.named and reason in ("generated", "minified")):
         return reason
+    if parser:
+        return encode_by_antlr(source, parser, _entry(found))
     return encode_code(source, found.language, _entry(found))
 
 
-def _encode_row(found: Found, row: Snippet) -> Corpus | str:
-    if not is_language(row.language):
+def _encode_row(found: Found, row: Snippet, parser: AntlrParser | None) -> Corpus | str:
+    if not (parser or is_language(row.language)):
         return f"in the unknown language {row.language[:40]!r}"
     if len(row.code) > MAX_SOURCE_BYTES:
         return f"larger than {MAX_SOURCE_BYTES >> 20} MiB"
     place = f"{found.path}:{row.row}"
     file = f"/{row.project}/{row.path}" if row.path else f"{found.file.as_posix()}:{row.row}"
     entry = Entry(place, file, row.project or found.path, "", 0, lines=len(row.code.splitlines()))
+    if parser:
+        source = Source.of(f"{textwrap.dedent(row.code).rstrip()}\n".encode(errors="replace"))
+        return encode_by_antlr(source, parser, entry, is_snippet=True)
     return encode_snippet(row.code, row.language, entry)

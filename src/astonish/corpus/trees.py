@@ -1,5 +1,7 @@
 """Walks over a corpus's trees. `up` is each node's distance back to its parent."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from astonish.core.arrays import Array, compiled
@@ -37,3 +39,42 @@ def common_ancestors(up: Array, first: Array, last: Array) -> Array:
         while found[pair] > first[pair]:
             found[pair] -= up[found[pair]]
     return found
+
+
+def flattened(corpus: Corpus) -> Corpus:
+    """The same tokens with no structure: each document is a nameless root over its tokens."""
+    entries = [entry._replace(nodes=entry.tokens, functions=()) for entry in corpus.entries]
+    up = (np.arange(len(corpus.tokens)) - corpus.starts[:-1].repeat(np.diff(corpus.starts))).astype(np.int32)
+    blank = np.zeros(len(up), np.uint16)
+    return replace(
+        corpus, entries=entries, label=blank, field=blank, up=up, first_token=np.maximum(up - 1, 0)
+    )
+
+
+@compiled
+def spanned(up: Array, first: Array, last: Array) -> tuple[Array, Array]:
+    """For runs of leaves, the smallest tree over each: its nodes in pre-order, and their parents or -1."""
+    roots, size = common_ancestors(up, first, last), 0
+    above = np.zeros(len(first), np.int64)
+    for run in range(len(first)):
+        node = first[run]
+        while node > roots[run]:
+            node -= up[node]
+            above[run] += 1
+        size += above[run] + last[run] - first[run] + 1
+    nodes, parents, start = np.empty(size, np.int64), np.empty(size, np.int64), 0
+    for run in range(len(first)):
+        middle = start + above[run]
+        stop = middle + last[run] - first[run] + 1
+        nodes[middle:stop] = np.arange(first[run], last[run] + 1)
+        for at in range(middle - 1, start - 1, -1):
+            nodes[at] = nodes[at + 1] - up[nodes[at + 1]]
+        parents[start] = -1
+        for at in range(start + 1, stop):
+            parent = nodes[at] - up[nodes[at]]
+            inside = parent >= first[run]
+            parents[at] = (
+                at - up[nodes[at]] if inside else start + np.searchsorted(nodes[start:middle], parent)
+            )
+        start = stop
+    return nodes, parents

@@ -11,11 +11,12 @@ from astonish.core.errors import AstonishError
 from astonish.core.git import as_unicode
 from astonish.core.progress import Progress, silent
 from astonish.core.tables import replacing, write_csv
-from astonish.core.types import StrPath
+from astonish.core.types import Paths, StrPath
 from astonish.history.commits import Commit, CommitText, ancestors, in_time_order
 from astonish.history.mining import History, open_history
 from astonish.history.repository import Repository
 from astonish.history.tracing import Tracer, ignored_commits
+from astonish.history.trackers import read_bugs
 from astonish.history.versions import Version
 from astonish.syntax.functions import Function
 from astonish.syntax.source import Source
@@ -87,13 +88,14 @@ def mine(
     revision: str | None = None,
     *,
     code: bool = False,
+    issues: Paths = (),
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> Mined:
     """Mine HEAD, or `revision`, and its ancestors. `code` adds each function's text before and after."""
     found = Repository.find(repository)
     tip = found.head() if revision is None else found.resolve(revision)
-    with open_history(found, jobs, progress) as history:
+    with open_history(found, jobs, progress, read_bugs(issues)) as history:
         commits = in_time_order(ancestors(history.read([tip] if tip else [])))
         history.analyse()
         ignored, warnings = ignored_commits(history, tip or "HEAD", use_work_tree=True)
@@ -105,7 +107,8 @@ def mine(
             "commits": _commit_rows(history, commits, set(links), inducing),
             "function_changes": _function_rows(history, counted, code),
             "fixes": (
-                (fix.hash, fix.fix_evidence, fix.subject, len(blamed)) for fix, blamed in links.items()
+                (fix.hash, history.fix_evidence(fix), fix.subject, len(blamed))
+                for fix, blamed in links.items()
             ),
             "inducing": (
                 (fix.hash, commit.hash, blamed[commit], round((fix.time - commit.time) / 86_400, 3))

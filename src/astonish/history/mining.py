@@ -20,6 +20,7 @@ from astonish.history.diffs import FileDiff, file_diffs, file_diffs_without_cont
 from astonish.history.edits import CodeDelta, Edit
 from astonish.history.fixes import fix_evidence
 from astonish.history.repository import Objects, Repository
+from astonish.history.trackers import Bugs
 from astonish.history.versions import Version, Versions
 
 _SCHEMA = f"""
@@ -38,7 +39,13 @@ class History:
     """Commits, file versions and edits. Get one from `open_history`."""
 
     def __init__(
-        self, repository: Repository, objects: Objects, store: Cache, jobs: int | None, progress: Progress
+        self,
+        repository: Repository,
+        objects: Objects,
+        store: Cache,
+        jobs: int | None,
+        progress: Progress,
+        bugs: Bugs | None,
     ) -> None:
         self.repository, self.objects, self.cache = repository, objects, store
         self.jobs, self.progress = jobs, progress
@@ -48,6 +55,8 @@ class History:
         self.versions = Versions(self._db, self.graph)
         self.edit = lru_cache(maxsize=30_000)(self._load_edit)
         self._cut = repository.shallow
+        self._bugs, self._bugs_named = bugs, dict[str, set[str]]()
+        self.fixes_key = bugs.digest if bugs else ""  # for results that depend on what a fix is
 
     def read(self, tips: Sequence[str]) -> list[Commit]:
         """Learn which files the tips and their ancestors changed. `analyse` then looks inside the files."""
@@ -89,6 +98,16 @@ class History:
         (packed,) = self._db.execute("SELECT delta FROM edits WHERE id = ?", version.steps[0][1:]).fetchone()
         return CodeDelta.from_bytes(packed)
 
+    def fix_evidence(self, commit: Commit) -> str | None:
+        """With a tracker, a fix is a commit that names one of its bugs. Otherwise the message decides."""
+        if self._bugs is None:
+            return commit.fix_evidence
+        if commit.hash not in self._bugs_named:
+            unread = [name for name in self.graph.by_hash if name not in self._bugs_named]
+            for name, raw in self.objects.reader.read(unread).items():
+                self._bugs_named[name] = self._bugs.named_in(CommitText.parse(raw).message)
+        return "tracker" if len(commit.parents) == 1 and self._bugs_named.get(commit.hash) else None
+
     def is_bulk(self, commit: Commit) -> bool:
         edits = [edit for _, edit in self.changes(commit) if edit.changes_code]
         return len(edits) > BULK_FILES or sum(len(edit.written) for edit in edits) > BULK_LINES
@@ -124,6 +143,8 @@ class History:
                 f"The repository is missing {counted(count, 'object')}, such as {example}; the changes that "
                 "need them are left out. `git fsck` lists them."
             )
+        if self._bugs and not any(map(self.fix_evidence, self.graph.by_id)):
+            found.append(f"No commit names any of the tracker's {counted(len(self._bugs.keys), 'bug')}.")
         return found
 
     def _load_edit(self, number: int) -> Edit:
@@ -209,7 +230,7 @@ class History:
 
 @contextmanager
 def open_history(
-    repository: Repository, jobs: int | None = None, progress: Progress = silent
+    repository: Repository, jobs: int | None = None, progress: Progress = silent, bugs: Bugs | None = None
 ) -> Iterator[History]:
     """Lock the repository's cache and open it. One built before the clone gained history is dropped."""
     jobs = worker_count(jobs)
@@ -223,4 +244,4 @@ def open_history(
             [build_digest("core", "syntax", "models", "history", "risk"), *sorted(repository.shallow)]
         )
         with open_cache(repository.cache_folder, key, still_missing) as store:
-            yield History(repository, objects, store, jobs, progress)
+            yield History(repository, objects, store, jobs, progress, bugs)

@@ -37,7 +37,7 @@ class Tracer:
     def is_fix(self, commit: Commit) -> bool:
         """Its message says so, it changes the product's code, and it is no sweep."""
         return (
-            commit.fix_evidence is not None
+            self._history.fix_evidence(commit) is not None
             and any(
                 version.is_product and edit.changes_code for version, edit in self._history.changes(commit)
             )

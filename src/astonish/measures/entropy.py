@@ -1,52 +1,63 @@
 """Cross-entropy on held-out code: over folds, or from one project to another."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from astonish.core.arrays import Array
 from astonish.core.errors import AstonishError
+from astonish.core.extras import require
 from astonish.core.jobs import run_all
 from astonish.core.progress import Progress, silent
-from astonish.core.text import counted, finite
+from astonish.core.text import finite
 from astonish.core.types import Paths
 from astonish.corpus.arrays import TEXT, Corpus
 from astonish.corpus.blocks import in_blocks, in_functions
-from astonish.corpus.loading import Table, load_corpus
+from astonish.corpus.folds import Folds, Split
+from astonish.corpus.loading import Reading, Table, load_corpus
+from astonish.corpus.sampling import sampled
 from astonish.models.catalogue import fit
-from astonish.models.protocol import Spec, check_choice
+from astonish.models.protocol import NEURAL_MODELS, PAPER_MODEL, Spec, check_choice
 
-DEFAULT_FOLDS = 5
-_WORTH_WORKERS = 100_000  # tokens
+_WORTH_WORKERS = 100_000  # tokens, for a count model
+_MASKS = {
+    **dict.fromkeys(["tree", "treelstm"], "the token and its single-child ancestors"),
+    PAPER_MODEL: "the token and the structure under its first branching ancestor",
+}
 
 
 @dataclass(frozen=True)
 class Entropy:
     language: str
     model: str
-    order: int
+    order: int | None
+    limit: int | None  # the most tokens in a function
     task: str
     mask: str | None
     bits_per_token: float | None  # None when a token had probability 0
     tokens: int
+    counted: str  # "all" or "content"
+    unknown: str  # "spell" or "single"
     folds: list[float | None]  # bits a token in each
     std: float | None  # over the folds
     structure_bits_per_token: float  # the part that pays for the tree
 
 
-class _Split(NamedTuple):
-    train: Corpus
-    test: Corpus
-    is_foreign: bool  # the test files are a project of their own
+class View(NamedTuple):
+    """One way to average a model's bits."""
+
+    tokens: str = "all"
+    unknown: str = "spell"
 
 
 class _Task(NamedTuple):
     spec: Spec
-    split: _Split
-    content_only: bool
-    spell: bool
+    split: Split
+    views: Sequence[View]
 
 
 def entropy(
@@ -55,22 +66,26 @@ def entropy(
     *,
     orders: Sequence[int] = (),
     smoothing: str = "kn",
-    task: str = "next",
+    task: str | None = None,
     tokens: str = "all",
     unknown: str = "spell",
     folds: int | None = None,
     by: str = "file",
     unit: str = "file",
+    limits: Sequence[int] = (),
+    epochs: int | None = None,
+    sample: int | None = None,
     train: Paths = (),
-    language: str | None = None,
+    language: Reading = None,
     seed: int = 0,
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> Table[Entropy]:
-    """One row for each language, model and order.
+    """One row for each language, model, order and length limit.
 
     Folds keep each file, or with `by="project"` each project, whole. With `train` there are no folds: the
-    model learns from those paths and is tested on `paths`. Duplicates are removed first.
+    model learns from those paths and is tested on `paths`. Duplicates are removed first. The task is the next
+    token, unless a model is neural. `limits` implies `unit="function"`.
     """
     check_choice("tokens", tokens, ("all", "content"))
     check_choice("unknown", unknown, ("spell", "single"))
@@ -79,34 +94,62 @@ def entropy(
     if folds is not None and (folds < 2 or train):
         raise AstonishError("folds must be at least 2, and cannot go with a training corpus")
     names = [models] if isinstance(models, str) else models
-    chosen_orders: Sequence[int | None] = orders or (None,)
-    specs = dict.fromkeys(
-        Spec.of(name, order, smoothing, task, seed) for name in names for order in chosen_orders
-    )
+    task = task or ("masked" if {*names} & {*NEURAL_MODELS} else "next")
+    specs = [
+        *dict.fromkeys(
+            Spec.of(name, order, smoothing, task, seed, epochs, limit)
+            for name, order, limit in product(names, orders or (None,), limits or (None,))
+        )
+    ]
+    if any(spec.is_neural for spec in specs):
+        require("neural")
     loaded = load_corpus(paths, language, jobs=jobs, progress=progress)
     training = load_corpus(train, language, jobs=jobs, progress=progress).corpora if train else None
+    unit, random = "function" if limits else unit, np.random.default_rng
     results, problems = [], []
     for name, corpus in loaded.corpora.items():
         try:
-            corpus = _in_units(corpus, unit)
-            if training is not None and name not in training:
+            corpus = sampled(_in_units(corpus, unit), sample, random(seed))
+            if training is None:
+                design = Folds.of(corpus, folds, by, seed)
+            elif name in training:
+                design = Folds.across(sampled(_in_units(training[name], unit), sample, random(seed)), corpus)
+            else:
                 raise AstonishError("the training corpus has none")
-            foreign = _against(_in_units(training[name], unit), corpus) if training else None
-            fold_of = np.zeros(1, int) if foreign else _assign_folds(corpus, folds, by, seed)
-            for spec in specs:
-                splits = [foreign] if foreign else _splits(corpus, fold_of, by)
-                tasks = (_Task(spec, split, tokens == "content", unknown == "spell") for split in splits)
-                is_slow = len(corpus.tokens) > _WORTH_WORKERS and not spec.is_ngram
-                measured = []
-                for result in run_all(_measure, tasks, jobs if is_slow else 1):
-                    measured.append(result)
-                    progress(f"{name}, {spec.name} of order {spec.order}", len(measured), fold_of.max() + 1)
-                results.append(_summarise(name, spec, task, np.array(measured)))
+            rows = measure(design, specs, task, [View(tokens, unknown)], jobs, progress)
+            results += rows
+            if lacking := sorted({*limits} - {row.limit for row in rows}):
+                raise AstonishError(f"too few files have functions within the length limit {lacking[-1]}")
         except AstonishError as error:
             problems.append(f"{name}: {error}")
     if not results:
         raise AstonishError(problems[0])
     return Table(results, loaded.skipped, problems)
+
+
+def measure(
+    folds: Folds,
+    specs: Sequence[Spec],
+    task: str,
+    views: Sequence[View],
+    jobs: int | None = 1,
+    progress: Progress = silent,
+) -> list[Entropy]:
+    """A row for each model and view, unless its length limit leaves nothing to test."""
+    corpus = folds.corpus
+    planned = [(spec, fold) for spec in specs for fold in folds.usable(spec.limit)]
+    tasks = (_Task(spec, folds.split(fold, spec.limit), views) for spec, fold in planned)
+    work = len(corpus.tokens) * max(20 if spec.is_neural else int(not spec.is_ngram) for spec in specs)
+    measured: dict[Spec, list[Array]] = {}
+    for done, result in enumerate(run_all(_measure, tasks, jobs if work > _WORTH_WORKERS else 1)):
+        spec = planned[done][0]
+        measured.setdefault(spec, []).append(result)
+        progress(f"{corpus.language}, {spec.name}", done + 1, len(planned))
+    return [
+        _summarise(corpus.language, spec, task, view, np.array(results)[:, index])
+        for spec, results in measured.items()
+        for index, view in enumerate(views)
+    ]
 
 
 def _in_units(corpus: Corpus, unit: str) -> Corpus:
@@ -115,60 +158,37 @@ def _in_units(corpus: Corpus, unit: str) -> Corpus:
     return in_functions(corpus).without_duplicates() if unit == "function" else corpus
 
 
-def _against(train: Corpus, test: Corpus) -> _Split:
-    train = train.without_copies_of(test)
-    if not (train and test):
-        raise AstonishError("nothing is left to learn from once duplicates of the test files are removed")
-    return _Split(train, test, True)
-
-
-def _assign_folds(corpus: Corpus, folds: int | None, by: str, seed: int) -> Array:
-    """By content and seed, not by name."""
-    group_of = [entry.project if by == "project" else entry.file for entry in corpus.entries]
-    groups = list(
-        dict.fromkeys(
-            group for _, group in sorted(zip((e.digest for e in corpus.entries), group_of, strict=True))
-        )
-    )
-    if len(groups) < (folds or 2):
-        what = "sentence" if corpus.language == TEXT and by == "file" else by
-        raise AstonishError(
-            f"{folds or 2} folds need as many distinct {what}s, and without duplicates there "
-            f"{'is' if len(groups) == 1 else 'are'} only {counted(len(groups), what)}"
-        )
-    place = dict(zip(groups, np.random.default_rng(seed).permutation(len(groups)).tolist(), strict=True))
-    return np.array([place[group] % (folds or DEFAULT_FOLDS) for group in group_of])
-
-
-def _splits(corpus: Corpus, fold_of: Array, by: str) -> Iterator[_Split]:
-    for fold in range(fold_of.max() + 1):
-        train, test = (corpus.take(np.flatnonzero(part)) for part in (fold_of != fold, fold_of == fold))
-        yield _Split(train, test, by == "project")
-
-
-def _measure(task: _Task) -> tuple[float, float, int]:
-    """Bits for the counted tokens, bits for the structure, and the number of counted tokens."""
+def _measure(task: _Task) -> Array:
+    """For each view: the counted tokens' bits, the bits for the structure, and the number of those tokens."""
     train, test, is_foreign = task.split
-    bits = fit(task.spec, train).bits(test, test if is_foreign else train, task.spell)
-    chosen = test.counted(task.content_only)
-    structure = 0.0 if bits.structure is None else float(bits.structure.sum())
-    return float(bits.tokens.sum(where=chosen, dtype=float)), structure, int(chosen.sum())
+    with threadpool_limits(1):  # the folds are what runs in parallel
+        model, project = fit(task.spec, train), test if is_foreign else train
+        priced = {
+            way: model.bits(test, project, way == "spell") for way in {view.unknown for view in task.views}
+        }
+    rows = []
+    for view in task.views:
+        bits, chosen = priced[view.unknown], test.counted(view.tokens == "content")
+        structure = 0.0 if bits.structure is None else bits.structure.sum()
+        rows.append((bits.tokens.sum(where=chosen, dtype=float), structure, chosen.sum()))
+    return np.array(rows)
 
 
-def _summarise(language: str, spec: Spec, task: str, measured: Array) -> Entropy:
+def _summarise(language: str, spec: Spec, task: str, view: View, measured: Array) -> Entropy:
     bits, structure, tokens = measured.T
     if not tokens.any():
         raise AstonishError("there are no content tokens")
     each = (bits + structure)[tokens > 0] / tokens[tokens > 0]
-    mask = "the token and its single-child ancestors" if spec.name == "tree" else "the token"
     return Entropy(
         language,
         spec.name,
-        spec.order,
+        None if spec.is_neural else spec.order,
+        spec.limit,
         task,
-        mask if task == "masked" else None,
+        _MASKS.get(spec.name, "the token") if task == "masked" else None,
         finite((bits + structure).sum() / tokens.sum()),
         int(tokens.sum()),
+        *view,
         list(map(finite, each)),
         finite(each.std(ddof=1)) if len(each) > 1 and np.isfinite(each).all() else None,
         round(float(structure.sum() / tokens.sum()), 6),

@@ -12,7 +12,7 @@ from astonish.core.text import finite
 from astonish.core.types import Paths, StrPath
 from astonish.corpus.arrays import TEXT, Corpus
 from astonish.corpus.blocks import in_blocks
-from astonish.corpus.loading import Loaded, load_corpus, load_project
+from astonish.corpus.loading import Reading, load_corpus, load_project
 from astonish.corpus.trees import common_ancestors, node_of_token
 from astonish.models.catalogue import load_model
 from astonish.models.protocol import MODELS, PROJECT_MODELS, Bits, Model, Spec, check_choice
@@ -61,7 +61,7 @@ def score(
     unknown: str = "spell",
     top: int = 20,
     sort: str = "z",
-    language: str | None = None,
+    language: Reading = None,
     project: Paths = (),
     seed: int = 0,
     jobs: int | None = None,
@@ -88,7 +88,7 @@ def score(
         if language is None and chosen.language == TEXT:
             language = TEXT
         loaded = load_corpus(paths, language, keep_duplicates=True, jobs=jobs, progress=progress)
-        corpus, warnings = _for_model(loaded, chosen)
+        corpus, warnings = loaded.for_model(chosen.language)
         near = load_project(project, (), language, jobs, progress).get(corpus.language, corpus)
         scored = [(corpus, chosen.bits(corpus, near, spell, jobs))]
 
@@ -122,19 +122,6 @@ def named_or_loaded(model: Model | StrPath | None) -> Model | str:
             )
         return model
     return model if hasattr(model, "spec") else load_model(model)  # type: ignore[return-value]
-
-
-def _for_model(loaded: Loaded, model: Model) -> tuple[Corpus, list[str]]:
-    if model.language is None:
-        return loaded.only()
-    if model.language not in loaded.corpora:
-        raise AstonishError(
-            f"the model is for {model.language}, and the files are {', '.join(loaded.corpora)}"
-        )
-    others = ", ".join(name for name in loaded.corpora if name != model.language)
-    return loaded.corpora[model.language], [
-        f"The model is for {model.language}, so {others} is left out."
-    ] * bool(others)
 
 
 def _by_project(

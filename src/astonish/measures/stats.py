@@ -9,7 +9,7 @@ from astonish.core.progress import Progress, silent
 from astonish.core.types import Paths
 from astonish.corpus.arrays import Corpus
 from astonish.corpus.blocks import in_functions
-from astonish.corpus.loading import Table, load_corpus
+from astonish.corpus.loading import Reading, Table, load_corpus
 from astonish.corpus.trees import depths
 from astonish.corpus.vocabulary import END
 
@@ -37,15 +37,17 @@ class Statistics:
 
 
 def stats(
-    paths: Paths, *, language: str | None = None, jobs: int | None = None, progress: Progress = silent
+    paths: Paths, *, language: Reading = None, jobs: int | None = None, progress: Progress = silent
 ) -> Table[Statistics]:
     """One row for each language in the paths."""
     loaded = load_corpus(paths, language, jobs=jobs, progress=progress)
-    return Table([_describe(corpus) for corpus in loaded.corpora.values()], loaded.skipped)
+    return Table(
+        [describe(corpus, in_functions(corpus).without_duplicates()) for corpus in loaded.corpora.values()],
+        loaded.skipped,
+    )
 
 
-def _describe(corpus: Corpus) -> Statistics:
-    functions = in_functions(corpus).without_duplicates()
+def describe(corpus: Corpus, functions: Corpus) -> Statistics:
     return Statistics(
         corpus.language,
         len(corpus),

@@ -9,12 +9,13 @@ from astonish.core.errors import AstonishError
 from astonish.core.progress import Progress, silent
 from astonish.core.types import Paths
 from astonish.corpus.arrays import Corpus
-from astonish.corpus.loading import Table, load_corpus
+from astonish.corpus.loading import Reading, Table, load_corpus
 from astonish.corpus.trees import common_ancestors, depths, is_leaf, node_of_token
 from astonish.corpus.vocabulary import END
 from astonish.measures.windows import hash_runs, window_starts
 from astonish.models.counts import combine
 from astonish.models.protocol import Spec, check_choice
+from astonish.syntax.antlr import AntlrParser
 from astonish.syntax.languages import LANGUAGES
 
 VIEWS = ("labels", "tokens", "ngrams", "paths", "pruned", "dropped")
@@ -38,7 +39,7 @@ def zipf(
     *,
     view: str | None = None,
     order: int = 3,
-    language: str | None = None,
+    language: Reading = None,
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> Table[ZipfFit]:
@@ -52,16 +53,19 @@ def zipf(
     loaded = load_corpus(paths, language, jobs=jobs, progress=progress)
     fits, treeless = [], []
     for name, corpus in loaded.corpora.items():
-        chosen = view or ("labels" if name in LANGUAGES else "tokens")
-        if name in LANGUAGES or chosen in ("tokens", "ngrams"):
-            fits.append(
-                fit_zipf(name, chosen, np.unique(_items(corpus, chosen, order), return_counts=True)[1])
-            )
+        has_trees = name in LANGUAGES or isinstance(language, AntlrParser)
+        chosen = view or ("labels" if has_trees else "tokens")
+        if has_trees or chosen in ("tokens", "ngrams"):
+            fits.append(zipf_of(corpus, chosen, order))
         else:
             treeless.append(f"The view {chosen} needs syntax trees, and {name} has none.")
     if not fits:
         raise AstonishError(treeless[0])
     return Table(fits, loaded.skipped, treeless)
+
+
+def zipf_of(corpus: Corpus, view: str = "labels", order: int = 3) -> ZipfFit:
+    return fit_zipf(corpus.language, view, np.unique(_items(corpus, view, order), return_counts=True)[1])
 
 
 def fit_zipf(language: str, view: str, counts: Array) -> ZipfFit:

@@ -1,27 +1,51 @@
 """Fitting, saving and loading models by name."""
 
+import os
 from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from astonish.core.errors import AstonishError
 from astonish.core.progress import Progress, silent
 from astonish.core.storage import load_arrays, save_arrays
 from astonish.core.types import Paths, StrPath
-from astonish.corpus.arrays import Corpus
-from astonish.corpus.loading import load_corpus
+from astonish.corpus.arrays import TEXT, Corpus
+from astonish.corpus.blocks import in_functions, within_limit
+from astonish.corpus.loading import Reading, load_corpus
 from astonish.corpus.vocabulary import Vocabulary
 from astonish.models.ngram import NgramModel
-from astonish.models.protocol import Model, Spec
+from astonish.models.protocol import PAPER_MODEL, Encoder, Model, Spec
 
-FORMAT = 1
+if TYPE_CHECKING:
+    from astonish.models.mixture import MixtureModel
+    from astonish.models.neural.best import TreeLSTMModel
+    from astonish.models.neural.paper import PaperModel
+
+FORMAT = 2  # adds neural models, and two fields to Spec that format 1 leaves at their defaults
 
 
 def fit(spec: Spec, corpus: Corpus, progress: Progress = silent) -> Model:
     if spec.is_ngram:
         return NgramModel.fit(spec, corpus)
+    if spec.is_neural and corpus.language == TEXT:
+        raise AstonishError(f"text has no syntax trees, which {spec.name} needs; use the model mix")
+    return _class_of(spec).fit(spec, corpus, progress)
+
+
+def _class_of(spec: Spec) -> "type[MixtureModel | PaperModel | TreeLSTMModel]":
+    if spec.name == PAPER_MODEL:
+        from astonish.models.neural.paper import PaperModel
+
+        return PaperModel
+    if spec.is_neural:
+        from astonish.models.neural.best import TreeLSTMModel
+
+        return TreeLSTMModel
     from astonish.models.mixture import MixtureModel
 
-    return MixtureModel.fit(spec, corpus, progress)
+    return MixtureModel
 
 
 def train(
@@ -30,19 +54,34 @@ def train(
     *,
     order: int | None = None,
     smoothing: str = "kn",
-    language: str | None = None,
+    epochs: int | None = None,
+    limit: int | None = None,
+    language: Reading = None,
     seed: int = 0,
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> Model:
-    """Fit a next-token model to a corpus, or to the commonest language in some paths."""
-    spec = Spec.of(model, order, smoothing, seed=seed)
+    """Fit a model to a corpus, or to the commonest language in some paths.
+
+    With `limit`, it learns only from the functions that have at most that many tokens.
+    """
+    spec = Spec.of(model, order, smoothing, None, seed, epochs, limit)
     corpus = (
         source
         if isinstance(source, Corpus)
         else load_corpus(source, language, jobs=jobs, progress=progress).only()[0]
     )
-    return fit(spec, corpus, progress)
+    return fit(spec, learned_from(spec, corpus), progress)
+
+
+def learned_from(spec: Spec, corpus: Corpus) -> Corpus:
+    if spec.limit is None:
+        return corpus
+    functions = in_functions(corpus).without_duplicates()
+    short = functions.take(np.flatnonzero(within_limit(functions, spec.limit)))
+    if not short:
+        raise AstonishError(f"no {corpus.language} function has at most {spec.limit} tokens; raise the limit")
+    return short.compact()
 
 
 def save_model(model: Model, path: StrPath) -> None:
@@ -81,17 +120,23 @@ def load_model(path: StrPath) -> Model:
                 f"{path} is in model format {facts['format']}, newer than {FORMAT}; upgrade Astonish"
             )
         stored = Spec(**facts["spec"])
+        task = "masked" if stored.masked else "next"
         spec = Spec.of(
-            stored.name, stored.order, stored.smoothing, "masked" if stored.masked else "next", stored.seed
+            stored.name, stored.order, stored.smoothing, task, stored.seed, stored.epochs, stored.limit
         )
         parts = spec, facts["language"], Vocabulary.from_arrays(arrays), arrays
         if spec.is_ngram:
             return NgramModel.from_arrays(*parts)
-        from astonish.models.mixture import MixtureModel
-
-        return MixtureModel.from_arrays(*parts, facts)
+        return _class_of(spec).from_arrays(*parts, facts)
     except (LookupError, TypeError, ValueError) as error:
         raise AstonishError(f"{path} is damaged, or not a model file ({error})") from error
+
+
+def load_encoder(model: Model | StrPath) -> Encoder:
+    loaded = load_model(model) if isinstance(model, str | os.PathLike) else model
+    if not isinstance(loaded, Encoder):
+        raise AstonishError(f"{loaded.spec.name} gives no embeddings; train treelstm or treelstm-paper")
+    return loaded
 
 
 def _is_arpa_name(path: Path) -> bool:

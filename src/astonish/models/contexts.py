@@ -140,7 +140,7 @@ class Reading:
             found = signals.token_signals(self.word, self.shapes.sort, self.shapes.bracket)
             known.update(zip(signals.TOKEN_SIGNALS, found.T, strict=True))
         if design.step or "parent" in names:
-            tree = _tree_of(document)
+            tree = tree_of(document)
             if design.step:
                 found, self._steps, self.step_sizes = signals.tree_signals(self.word, *tree)
                 known.update(zip(signals.TREE_SIGNALS, found.T, strict=True))
@@ -181,7 +181,7 @@ class Reading:
         return Events(tokens, shared, contexts, symbols, 4 * sort + self._sort_before[positions])
 
 
-def _tree_of(document: Corpus) -> tuple[Array, Array, Array, Array, Array]:
+def tree_of(document: Corpus) -> tuple[Array, Array, Array, Array, Array]:
     """Kinds, fields, distances to parents, first tokens, and which nodes are functions."""
     label, field, links = document.label, document.field, (document.up, document.first_token)
     if not (language := LANGUAGES.get(document.language)):

@@ -50,12 +50,14 @@ class CountTable:
     def evidence_in_turn(self, contexts: Array, symbols: Array, hidden: int = 0) -> Array:
         """Each event also sees those before it. With `hidden`, it sees all but that many on either side.
 
-        Afterwards the table holds most of the events, and is fit only to be thrown away.
+        Afterwards the table holds all but the last `hidden + 1` of the events.
         """
         self._make_room(contexts)
         if hidden:
-            _add(self._slots, contexts[hidden:], symbols[hidden:], 1)
-        return _look_up(self._slots, contexts, symbols, hidden + 1, hidden)[0]
+            self._used += _add(self._slots, contexts[hidden:], symbols[hidden:], 1)
+        evidence, taken = _look_up(self._slots, contexts, symbols, hidden + 1, hidden)
+        self._used += taken
+        return evidence
 
     def predict(self, contexts: Array, symbols: Array, adapt: bool = False) -> tuple[Array, Array]:
         """Interpolated absolute discounting: P(symbol) = seen + escape * (its probability with no counts).
@@ -64,9 +66,7 @@ class CountTable:
         """
         if not adapt:
             return _discount(self.evidence(contexts, symbols))
-        self._make_room(contexts)
-        evidence, taken = _look_up(self._slots, contexts, symbols, 1, 0)
-        self._used += taken
+        evidence = self.evidence_in_turn(contexts, symbols)
         _add(self._slots, contexts[:-1], symbols[:-1], -1)
         return _discount(evidence)
 

@@ -24,12 +24,11 @@ class Gate(Protocol):
 def mix(gate: Gate, evidence: Array, side: Array) -> tuple[Array, Array]:
     """P(symbol) = seen + escape * (its probability with no counts)."""
     weights = gate.weights(evidence, side)
-    return np.einsum("ij,ij->i", weights[:, :-1], _shares(evidence)).astype(float), weights[:, -1].astype(
-        float
-    )
+    seen = np.einsum("ij,ij->i", weights[:, :-1], shares_of(evidence))
+    return seen.astype(float), weights[:, -1].astype(float)
 
 
-def _shares(evidence: Array) -> Array:
+def shares_of(evidence: Array) -> Array:
     shares: Array = np.divide(evidence[:, :, COUNT], np.maximum(evidence[:, :, TOTAL], 1), dtype=np.float32)
     return shares
 
@@ -82,7 +81,7 @@ class LearnedGate:
         return gate
 
     def weights(self, evidence: Array, side: Array) -> Array:
-        return self._forward(*_describe(evidence, side))[1]
+        return self._forward(*describe(evidence, side))[1]
 
     def _forward(self, inputs: Array, rule: Array) -> tuple[Array, Array]:
         hidden = np.maximum(inputs @ self.layers[0], 0)
@@ -99,9 +98,9 @@ class LearnedGate:
         batches = np.array_split(order, max(len(order) // _BATCH, 1))
         for step, batch in enumerate(batches, 1):
             chosen = evidence[batch]
-            inputs, rule = _describe(chosen, side[batch])
+            inputs, rule = describe(chosen, side[batch])
             hidden, weights = self._forward(inputs, rule)
-            shares = _shares(chosen)
+            shares = shares_of(chosen)
             credit = weights * np.column_stack([shares, ~shares.any(axis=1)]) + np.float32(1e-30)
             error = (weights - credit / credit.sum(axis=1, keepdims=True)) / len(batch)
             gradients = (
@@ -120,7 +119,7 @@ _LOGS = np.log(np.arange(1, 4097)).astype(np.float32)
 
 
 @compiled
-def _describe(evidence: Array, side: Array) -> tuple[Array, Array]:
+def describe(evidence: Array, side: Array) -> tuple[Array, Array]:
     """The network's inputs, and the rule of thumb as logits."""
     events, contexts = evidence.shape[:2]
     inputs = np.zeros((events, 3 * contexts + SIDES), np.float32)

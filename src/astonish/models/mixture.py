@@ -1,6 +1,6 @@
 """Count models that mix many contexts and scopes: `cache`, `mix`, `tree`, and all masked-token models."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -8,16 +8,16 @@ import numpy as np
 
 from astonish.core.arrays import Array
 from astonish.core.errors import AstonishError
-from astonish.core.progress import Progress, silent
+from astonish.core.progress import Progress, shown, silent
 from astonish.corpus.arrays import TEXT, Corpus
 from astonish.corpus.blocks import in_blocks
 from astonish.corpus.vocabulary import END, Vocabulary
-from astonish.models.contexts import Events, Reading, design_of
-from astonish.models.counts import COUNT, DISTINCT, TOTAL, CountTable, bits_of
+from astonish.models.contexts import Events, design_of
+from astonish.models.counts import CountTable, bits_of
 from astonish.models.gates import ConfidenceGate, Gate, LearnedGate, mix
 from astonish.models.ngram import NgramModel
 from astonish.models.protocol import Bits, Spec
-from astonish.models.scopes import Reader, Scopes, count
+from astonish.models.scopes import Reader, Scopes, count, hide_folder, in_path_order
 from astonish.models.shapes import SYNTAX, shapes_of
 from astonish.models.signals import BITS_PER_NODE
 from astonish.models.spelling import Speller
@@ -50,7 +50,7 @@ class MixtureModel:
         reader = Reader(
             design_of(spec), in_blocks(corpus) if corpus.language == TEXT and len(corpus) < 5 else corpus
         )
-        table = reader.table_of(_shown(progress, "Counting", range(len(reader.corpus))))
+        table = reader.table_of(shown(progress, "Counting", range(len(reader.corpus))))
         digests = frozenset(entry.digest for entry in reader.corpus.entries)
         model = cls(spec, corpus.language, proposer.vocabulary, table, digests, [], proposer)
         model._gates = (
@@ -79,9 +79,7 @@ class MixtureModel:
         self, corpus: Corpus, project: Corpus, spell: bool = True, progress: Progress = silent
     ) -> Bits:
         """Score documents of the project that the model was fitted to, each as if it had not been."""
-        spread = np.zeros(len(project.vocabulary), np.int32)
-        for index in range(len(project)):
-            spread[project.document(index).tokens] += 1  # once, however often a word occurs
+        spread = project.files_using()
         # A word in one file alone must not teach the speller to spell it.
         speller = Speller(project.vocabulary.used_by(np.flatnonzero(spread > 1))[0]) if spell else None
         return self._score(corpus, project, speller, True, progress)
@@ -99,15 +97,11 @@ class MixtureModel:
             reader if project is corpus else Reader(self.design, project) if project else None
         )
         bits = Bits(np.zeros(len(corpus.tokens)), np.zeros(len(corpus.tokens)) if self.design.step else None)
-        in_path_order = sorted(
-            range(len(corpus)), key=lambda index: corpus.entries[index].file.split("/")[:-1]
-        )
-        for index in _shown(progress, "Scoring", in_path_order):
-            reading, start = reader.read(index), corpus.starts[index]
+        indices = shown(progress, "Scoring", in_path_order(corpus))
+        for index, reading, found in scopes.read(reader, indices, left_out):
+            start = corpus.starts[index]
             spelling = self._spelling(speller, corpus.document(index)) if speller else None
-            for channel, (events, evidence) in enumerate(
-                self._evidence(scopes, reader, index, reading, left_out)
-            ):
+            for channel, (events, evidence) in enumerate(found):
                 seen, escape = mix(self._gates[channel], evidence, events.side)
                 if bits.structure is not None and channel == 2:
                     base = BITS_PER_NODE * reading.step_sizes[events.tokens]
@@ -123,20 +117,6 @@ class MixtureModel:
                     base = np.where(spelled, spelling[events.tokens] + 1, np.maximum(base, 3))
                 bits.tokens[start + events.tokens] += bits_of(seen, escape, base)
         return bits
-
-    def _evidence(
-        self, scopes: Scopes, reader: Reader, index: int, reading: Reading, left_out: bool
-    ) -> list[tuple[Events, Array]]:
-        entry, channels = reader.corpus.entries[index], reading.events()
-        with scopes.without(entry.file, entry.digest, channels, left_out) as folders:
-            return [
-                (events, scopes.evidence(events, folders, self._own_evidence(events))) for events in channels
-            ]
-
-    def _own_evidence(self, events: Events) -> Array | None:
-        if not self.design.uses_file:
-            return None
-        return CountTable().evidence_in_turn(events.contexts, events.symbols, self.design.reach)
 
     def _spelling(self, speller: Speller, document: Corpus) -> Array:
         """Bits to spell each token. Where the file's own spellings help, only first uses have a price."""
@@ -173,16 +153,16 @@ class MixtureModel:
         return Scopes(self._table, self._digests, project, self.design)
 
     def _fit_gates(self, reader: Reader, progress: Progress) -> list[Gate]:
-        """On a sample of the training documents, each left out of the counts in turn."""
+        """On a sample of the training files, each left out of the counts in turn."""
         random, scopes = np.random.default_rng(self.spec.seed), self._scopes(reader)
         examples: list[list[tuple[Array, Array]]] = [[] for _ in self.design.channels]
-        for index in _shown(progress, "Weighing contexts", _sample(reader.corpus, random)):
+        indices = shown(progress, "Weighing contexts", _sample(reader.corpus, random))
+        for _, _, found in scopes.read(reader, indices, True):
             is_stranger = self.design.folders and random.random() < 0.25
-            found = self._evidence(scopes, reader, index, reader.read(index), True)
             for channel, (events, evidence) in zip(examples, found, strict=True):
                 kept = np.flatnonzero(events.tokens < _GATE_TOKENS_PER_DOCUMENT)
                 if is_stranger:
-                    _hide_folder(evidence, events.shared.shape[1])
+                    hide_folder(evidence, events.shared.shape[1])
                 channel.append((evidence[kept], events.side[kept]))
         gates: list[Gate] = []
         for channel in examples:
@@ -276,31 +256,17 @@ def _has_fixed_gate(spec: Spec) -> bool:
     return spec.name == "cache" and not spec.masked
 
 
-def _shown(progress: Progress, stage: str, indices: Iterable[int]) -> Iterator[int]:
-    indices = list(indices)
-    for done, index in enumerate(indices):
-        progress(stage, done, len(indices))
-        yield index
-
-
 def _sample(corpus: Corpus, random: np.random.Generator) -> Iterator[int]:
     """Folder by folder, so that each folder is counted once."""
-    folders: dict[str, list[int]] = {}
-    for index in random.permutation(len(corpus)).tolist():
-        folders.setdefault(corpus.entries[index].file.rpartition("/")[0], []).append(index)
+    folders: dict[str, list[list[int]]] = {}
+    files = corpus.by_file()
+    for number in random.permutation(len(files)).tolist():
+        folders.setdefault(corpus.entries[files[number][0]].file.rpartition("/")[0], []).append(files[number])
     budget = _GATE_TOKENS
     for members in folders.values():
         share = max(_GATE_TOKENS_PER_FOLDER, _GATE_TOKENS // len(folders))
-        for index in members:
+        for file in members:
             if min(share, budget) > 0:
-                size = min(corpus.entries[index].tokens, _GATE_TOKENS_PER_DOCUMENT)
+                size = sum(min(corpus.entries[index].tokens, _GATE_TOKENS_PER_DOCUMENT) for index in file)
                 share, budget = share - size, budget - size
-                yield index
-
-
-def _hide_folder(evidence: Array, shared: int) -> None:
-    """Make it look as it would for a file far from anything learned, which the gates must also cope with."""
-    wide, folder = evidence[:, :shared], evidence[:, shared : 2 * shared]
-    wide[:, :, [COUNT, TOTAL]] -= folder[:, :, [COUNT, TOTAL]]
-    np.minimum(wide[:, :, DISTINCT], wide[:, :, TOTAL], out=wide[:, :, DISTINCT])
-    folder[:] = 0
+                yield from file

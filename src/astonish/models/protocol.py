@@ -1,7 +1,7 @@
 """What every language model offers."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from astonish.core.arrays import Array
 from astonish.core.errors import AstonishError
@@ -9,7 +9,10 @@ from astonish.core.limits import MAX_ORDER
 from astonish.corpus.arrays import Corpus
 from astonish.corpus.vocabulary import Vocabulary
 
-MODELS = ("unigram", "ngram", "cache", "mix", "tree")
+COUNT_MODELS = ("unigram", "ngram", "cache", "mix", "tree")
+PAPER_MODEL = "treelstm-paper"
+NEURAL_MODELS = ("treelstm", "treelstm-flat", PAPER_MODEL)  # they predict masked tokens only
+MODELS = COUNT_MODELS + NEURAL_MODELS
 PROJECT_MODELS = ("cache", "mix", "tree")  # they look at the files nearby, and can forget one
 SMOOTHINGS = ("kn", "jm", "mle")
 _DEFAULT_ORDERS = {"unigram": 1, "ngram": 5}
@@ -29,25 +32,47 @@ class Spec:
     smoothing: str = "kn"
     masked: bool = False
     seed: int = 0
+    epochs: int | None = None  # for neural models; None lets the model choose
+    limit: int | None = None  # learn only from functions of at most this many tokens
+
+    @property
+    def is_neural(self) -> bool:
+        return self.name in NEURAL_MODELS
 
     @property
     def is_ngram(self) -> bool:
-        """A back-off model, estimated once; every other is a mixture of counts."""
+        """A back-off model, estimated once."""
         return self.name in ("unigram", "ngram") and not self.masked
 
     @classmethod
     def of(
-        cls, name: str, order: int | None = None, smoothing: str = "kn", task: str = "next", seed: int = 0
+        cls,
+        name: str,
+        order: int | None = None,
+        smoothing: str = "kn",
+        task: str | None = None,
+        seed: int = 0,
+        epochs: int | None = None,
+        limit: int | None = None,
     ) -> "Spec":
+        """With no task, the model's own."""
         check_choice("the model", name, MODELS)
         check_choice("smoothing", smoothing, SMOOTHINGS)
+        is_neural = name in NEURAL_MODELS
+        task = task or ("masked" if is_neural else "next")
         check_choice("the task", task, ("next", "masked"))
+        if is_neural and task == "next":
+            raise AstonishError(f"{name} predicts masked tokens, not the next one; give --task masked")
+        for what, value in (("epochs", epochs), ("the length limit", limit)):
+            if value is not None and value < 1:
+                raise AstonishError(f"{what} must be at least 1, not {value}")
         if order is not None and not 1 <= order <= MAX_ORDER:
             raise AstonishError(f"the order must be from 1 to {MAX_ORDER}, not {order}")
         if smoothing != "kn" and (name not in _DEFAULT_ORDERS or task == "masked"):
             raise AstonishError("smoothing can be chosen only for unigram and ngram, on the next-token task")
-        order = 1 if name == "unigram" else order or _DEFAULT_ORDERS.get(name, 6)
-        return cls(name, order, smoothing, task == "masked" and name != "unigram", seed)
+        order = 1 if name == "unigram" or is_neural else order or _DEFAULT_ORDERS.get(name, 6)
+        masked = task == "masked" and name != "unigram"
+        return cls(name, order, smoothing, masked, seed, epochs if is_neural else None, limit)
 
 
 class Bits(NamedTuple):
@@ -89,6 +114,15 @@ class Model(Protocol):
         With `spell`, an unseen token pays for its bytes. Without, it costs what `<unk>` costs.
         """
 
+    def to_arrays(self) -> tuple[dict[str, Array], dict[str, Any]]: ...
+
+
+@runtime_checkable
+class NextTokenModel(Model, Protocol):
     def predictor(self, file: str, project: Corpus | None = None) -> Predictor: ...
 
-    def to_arrays(self) -> tuple[dict[str, Array], dict[str, Any]]: ...
+
+@runtime_checkable
+class Encoder(Model, Protocol):
+    def embed(self, functions: Corpus) -> Array:
+        """A vector for each document."""

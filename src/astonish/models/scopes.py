@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from itertools import groupby
 from posixpath import dirname
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from astonish.core.arrays import Array
 from astonish.corpus.arrays import Corpus
 from astonish.models.contexts import Design, Events, Reading
-from astonish.models.counts import CountTable
+from astonish.models.counts import COUNT, DISTINCT, TOTAL, CountTable
 from astonish.models.shapes import shapes_of
 
 
@@ -36,6 +37,19 @@ def count(table: CountTable, channels: list[Events], times: int) -> None:
         table.add(events.shared, events.symbols, times)
 
 
+def in_path_order(corpus: Corpus) -> list[int]:
+    files = sorted(corpus.by_file(), key=lambda file: corpus.entries[file[0]].file.split("/")[:-1])
+    return [index for file in files for index in file]
+
+
+def hide_folder(evidence: Array, shared: int) -> None:
+    """Make it look as it would for a file far from anything learned, which a gate must also cope with."""
+    wide, folder = evidence[:, :shared], evidence[:, shared : 2 * shared]
+    wide[:, :, [COUNT, TOTAL]] -= folder[:, :, [COUNT, TOTAL]]
+    np.minimum(wide[:, :, DISTINCT], wide[:, :, TOTAL], out=wide[:, :, DISTINCT])
+    folder[:] = 0
+
+
 class Scopes:
     """Tables for folders are built as they are entered, so documents are best taken in path order."""
 
@@ -59,8 +73,32 @@ class Scopes:
         self._folders = {folder: self._table(folder) for folder in self._around(file)}
         return [self._folders[folder] for folder in self._around(file)]
 
+    def read(
+        self, reader: Reader, indices: Iterable[int], forget_learned: bool
+    ) -> Iterator[tuple[int, Reading, list[tuple[Events, Array]]]]:
+        """Each document's events and their evidence. Neighbours from one file are left out together."""
+        entries = reader.corpus.entries
+        for file, group in groupby(indices, lambda index: entries[index].file):
+            readings = {index: reader.read(index) for index in group}
+            channels = {index: reading.events() for index, reading in readings.items()}
+            with ExitStack() as left_out:
+                for digest, index in {entries[index].digest: index for index in readings}.items():
+                    folders = left_out.enter_context(
+                        self._without(file, digest, channels[index], forget_learned)
+                    )
+                found = [
+                    (index, reading, [(e, self.evidence(e, folders, self._own(e))) for e in channels[index]])
+                    for index, reading in readings.items()
+                ]
+            yield from found
+
+    def _own(self, events: Events) -> Array | None:
+        if not self._design.uses_file:
+            return None
+        return CountTable().evidence_in_turn(events.contexts, events.symbols, self._design.reach)
+
     @contextmanager
-    def without(
+    def _without(
         self, file: str, digest: str, channels: list[Events], forget_learned: bool
     ) -> Iterator[list[CountTable]]:
         """The folder tables for a document, with it or its copy taken out of every table meanwhile."""

@@ -36,6 +36,7 @@ class Shapes(NamedTuple):
 
 @cache
 def _keywords(language: str) -> frozenset[bytes]:
+    language = language.partition(" (")[0]  # another parser's name may follow
     if language not in LANGUAGES:
         return frozenset(RESERVED)
     kinds = grammar(LANGUAGES[language])

@@ -1,7 +1,9 @@
 """The results of `evaluate`."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import astuple
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from astonish.core.git import as_unicode
 from astonish.core.tables import write_csv
@@ -9,6 +11,9 @@ from astonish.core.text import counted
 from astonish.report.measures import aligned
 from astonish.risk.evaluation import Evaluation
 from astonish.risk.metrics import Metrics
+
+if TYPE_CHECKING:
+    from astonish.risk.paper.evaluation import PaperFindings
 
 _HEADINGS = {
     "auc": "AUC",
@@ -39,6 +44,8 @@ def evaluation_lines(evaluation: Evaluation) -> Iterator[str]:
     if evaluation.skipped_line_label_rows:
         rows = counted(evaluation.skipped_line_label_rows, "line label row")
         yield f"Skipped {rows} for commits or source files that are not here."
+    if evaluation.paper:
+        yield from _paper_lines(evaluation.paper)
     for fold in evaluation.folds:
         title = f"Fold {fold.fold}: train {fold.train:,} ({fold.train_buggy:,} buggy), "
         title += f"test {fold.test:,} ({fold.test_buggy:,} buggy)"
@@ -50,6 +57,24 @@ def evaluation_lines(evaluation: Evaluation) -> Iterator[str]:
     if evaluation.lines:
         yield from _table(
             f"Buggy lines found, in {counted(evaluation.line_commits, 'commit')}", evaluation.lines
+        )
+
+
+def _paper_lines(findings: "PaperFindings") -> Iterator[str]:
+    yield "\nChanged functions of the product"
+    yield from aligned(
+        ["Fold", "Commits", "Files a commit", "Functions", "Buggy functions", "Buggy commits"],
+        [
+            (f"{number} {name}", *astuple(part))
+            for number, parts in enumerate(zip(findings.train, findings.test, strict=True), 1)
+            for name, part in zip(("train", "test"), parts, strict=True)
+        ],
+    )
+    shift = findings.label_shift
+    if shift.p_value is not None and shift.p_value_of_counts is not None:
+        yield (
+            f"\nNode labels of {counted(shift.functions, 'function')}, before and after an inducing commit: "
+            f"Wilcoxon p = {shift.p_value:.2g} on their shares, {shift.p_value_of_counts:.2g} on counts."
         )
 
 

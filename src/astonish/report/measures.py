@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from astonish.core.text import counted, printable
 
 if TYPE_CHECKING:
+    from astonish.measures.embedding import Embeddings
     from astonish.measures.entropy import Entropy
     from astonish.measures.redundancy import Redundancy
     from astonish.measures.scoring import Scores
@@ -18,13 +19,13 @@ _CODE_WIDTH = 100
 
 def aligned(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
     """The first column to the left, and the rest to the right."""
-    cells = [header, *([_cell(value) for value in row] for row in rows)]
+    cells = [header, *([cell_text(value) for value in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for first, *rest in cells:
         yield "  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])])
 
 
-def _cell(value: object) -> str:
+def cell_text(value: object) -> str:
     if isinstance(value, str):
         return value
     return "-" if value is None else f"{value:.3f}" if isinstance(value, float) else f"{value:,}"
@@ -71,13 +72,25 @@ def zipf_lines(rows: Sequence["ZipfFit"]) -> Iterator[str]:
 
 
 def entropy_lines(rows: Sequence["Entropy"]) -> Iterator[str]:
+    limited = any(row.limit for row in rows)
     yield from aligned(
-        ["Language", "Model", "Order", "Bits a token", "Std", "Of which tree", "Tokens", "Folds"],
+        [
+            "Language",
+            "Model",
+            "Order",
+            *["Limit"] * limited,
+            "Bits a token",
+            "Std",
+            "Of which tree",
+            "Tokens",
+            "Folds",
+        ],
         [
             (
                 row.language,
                 row.model,
                 row.order,
+                *[row.limit] * limited,
                 _bits(row.bits_per_token, 3),
                 row.std,
                 row.structure_bits_per_token or None,
@@ -89,6 +102,15 @@ def entropy_lines(rows: Sequence["Entropy"]) -> Iterator[str]:
     )
     for model, mask in dict.fromkeys((row.model, row.mask) for row in rows if row.mask):
         yield f"For {model}, the mask hides {mask}."
+    if any(row.model == "treelstm-paper" and len(row.folds) > 1 for row in rows):
+        yield "As in the paper, treelstm-paper takes its vocabulary from all folds, so it spells nothing."
+
+
+def embedding_lines(embeddings: "Embeddings") -> Iterator[str]:
+    """Tab-separated: the place, the name and the vector."""
+    for function, vector in zip(embeddings.functions, embeddings.vectors, strict=True):
+        place = printable(f"{function.path}:{function.start_line}")
+        yield "\t".join([place, printable(function.name), " ".join(f"{value:.4f}" for value in vector)])
 
 
 def _bits(bits: float | None, digits: int) -> str:

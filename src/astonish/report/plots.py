@@ -1,19 +1,22 @@
-"""The figures: frequency against rank, and entropy against order."""
+"""The figures."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from astonish.core.arrays import Array
 from astonish.core.errors import AstonishError
 from astonish.core.tables import replacing
+from astonish.core.text import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from astonish.measures.entropy import Entropy
     from astonish.measures.zipf import ZipfFit
+    from astonish.risk.paper.label_shift import LabelShift
 
 _FORMATS = ("png", "svg", "pdf")
 
@@ -39,25 +42,115 @@ def plot_zipf(fits: Sequence["ZipfFit"], path: Path) -> None:
 
 
 def plot_entropy(results: Sequence["Entropy"], path: Path) -> None:
-    axes = _axes("Order", "Bits a token", "Cross-entropy by order")
+    """Against the length limit if there are several, and otherwise against the order."""
+    by_limit = len({row.limit for row in results}) > 1
+    across = "length limit" if by_limit else "order"
+    axes = _axes(across.capitalize(), "Bits a token", f"Cross-entropy by {across}")
+
+    def place(row: "Entropy") -> int:
+        return (row.limit if by_limit else row.order) or 1
+
     for language, model in dict.fromkeys((row.language, row.model) for row in results):
         rows = sorted(
             (row for row in results if (row.language, row.model) == (language, model)),
-            key=lambda row: row.order,
+            key=place,
         )
         bits = np.array([row.bits_per_token for row in rows], float)
         style = "s--" if language == "text" else "o-"
         axes.errorbar(
-            [row.order for row in rows],
+            list(map(place, rows)),
             bits,
             [row.std or 0 for row in rows],
             fmt=style,
             capsize=3,
             label=f"{language}, {model}",
         )
-    axes.set_xticks(sorted({row.order for row in results}))
+    axes.locator_params("x", integer=True)
     axes.set_ylim(bottom=0)
     _save(axes, path)
+
+
+def plot_label_shifts(shifts: Mapping[str, "LabelShift"], path: Path) -> None:
+    axes = _axes(
+        "Rank, over both sides", "Share of inner nodes", "Node labels before and after an inducing commit"
+    )
+    for number, (name, shift) in enumerate(shifts.items()):
+        ranks = np.arange(1, len(shift.labels) + 1)
+        for side, counts, marker in (("before", shift.before, "o"), ("after", shift.after, "x")):
+            shares = np.divide(counts, max(sum(counts), 1))
+            label = _plain(f"{name} {side}".strip())
+            axes.plot(ranks, shares, marker, color=f"C{number}", fillstyle="none", markersize=5, label=label)
+    if any(shift.labels for shift in shifts.values()):
+        axes.set_yscale("log", nonpositive="mask")
+    _save(axes, path)
+
+
+def plot_limits(
+    pairs: Sequence[tuple["Entropy", "Entropy"]], published: Mapping[str, float], path: Path
+) -> None:
+    """Each pair is the paper's model and a unigram, at one length limit."""
+    axes = _axes(
+        "Length limit, in tokens", "Bits for a masked token", "The paper's TreeLSTM, by length limit"
+    )
+    for number, language in enumerate(dict.fromkeys(row.language for row, _ in pairs)):
+        rows, color = [pair for pair in pairs if pair[0].language == language], f"C{number}"
+        limits, bits, spread, unigram = np.array(
+            [(row.limit, row.bits_per_token, row.std or 0, other.bits_per_token) for row, other in rows],
+            float,
+        ).T
+        axes.errorbar(limits, bits, spread, fmt="o-", color=color, markersize=3, capsize=2, label=language)
+        axes.plot(limits, unigram, "--", color=color, linewidth=0.8)
+        if language in published:
+            axes.plot(limits[-1:], [published[language]], "*", color=color, markersize=11)
+    axes.plot([], [], "--", color="gray", label="unigram")
+    axes.plot([], [], "*", color="gray", markersize=11, label="in the paper")
+    _save(axes, path, beside=True)
+
+
+def plot_line_bits(bits: Mapping[str, Array], groups: Sequence[str], path: Path) -> None:
+    """Each table has a row for each fix and a column for each group of lines."""
+    axes = _axes("", "Bits a token", "Lines around a fix: quartiles over the fixes")
+    for column, group in enumerate(groups):
+        axes.boxplot(
+            [table[:, column] for table in bits.values()],
+            positions=np.arange(len(bits)) + (column - 1) * 0.25,
+            widths=0.2,
+            showfliers=False,
+            patch_artist=True,
+            boxprops={"facecolor": f"C{(3, 2, 7)[column]}", "alpha": 0.7},
+            medianprops={"color": "black"},
+            label=group,
+        )
+    axes.set_xticks(range(len(bits)), map(_plain, bits), rotation=30 * (len(bits) > 5))
+    _save(axes, path, beside=True)
+
+
+def plot_table(
+    title: str, header: Sequence[str], rows: Sequence[Sequence[str]], is_text: Sequence[bool], path: Path
+) -> None:
+    from matplotlib.figure import Figure
+
+    widths = np.array([max(map(len, column)) + 2 for column in zip(header, *rows, strict=True)])
+    figure = Figure(
+        figsize=(0.075 * widths.sum() + 0.4, 0.22 * len(rows) + 0.9), dpi=130, layout="constrained"
+    )
+    axes = figure.subplots()
+    axes.set_title(title, loc="left")
+    axes.set(xlim=(0, widths.sum()), ylim=(len(rows) + 0.5, -0.5))
+    axes.axis("off")
+    axes.axhline(0.5, color="gray", linewidth=0.8)
+    for number, row in enumerate([header, *rows]):
+        for cell, end, width, left in zip(row, widths.cumsum(), widths, is_text, strict=True):
+            place, side = (end - width + 1, "left") if left else (end - 1, "right")
+            axes.text(
+                place, number, _plain(cell), ha=side, va="center", size=8, weight=400 if number else 700
+            )
+    _write(axes, path)
+
+
+def _plain(text: str) -> str:
+    """Matplotlib reads dollars as mathematics, and hides a label that starts with an underscore."""
+    return printable(text).lstrip("_").replace("$", r"\$")
 
 
 def _axes(x: str, y: str, title: str) -> "Axes":
@@ -69,8 +162,14 @@ def _axes(x: str, y: str, title: str) -> "Axes":
     return axes
 
 
-def _save(axes: "Axes", path: Path) -> None:
+def _save(axes: "Axes", path: Path, beside: bool = False) -> None:
+    axes.legend(
+        frameon=False, loc="upper left" if beside else "best", bbox_to_anchor=(1, 1) if beside else None
+    )
+    _write(axes, path)
+
+
+def _write(axes: "Axes", path: Path) -> None:
     check_plot_name(path)
-    axes.legend(frameon=False)
     with replacing(path) as unfinished:
         axes.figure.savefig(unfinished, format=path.suffix.lower()[1:])  # type: ignore[union-attr]

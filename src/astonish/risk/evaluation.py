@@ -4,19 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from astonish.core.arrays import Array
 from astonish.core.errors import AstonishError
 from astonish.core.progress import Progress, silent
-from astonish.core.types import StrPath
+from astonish.core.types import Paths, StrPath
 from astonish.history.commits import Commit, ancestors, in_time_order
 from astonish.history.mining import open_history
 from astonish.history.repository import Repository
+from astonish.history.trackers import Bugs, read_bugs
 from astonish.risk.facts import Facts
-from astonish.risk.features import RISK_MODELS
+from astonish.risk.features import PAPER_MODELS, RISK_MODELS
 from astonish.risk.label_files import (
     attach_commit_labels,
     attach_line_labels,
@@ -32,7 +33,11 @@ from astonish.risk.metrics import (
     mean_metrics,
     recall_at_effort,
 )
-from astonish.risk.training import Judge, check_model, fit
+from astonish.risk.paper.verdict import FLAG_ABOVE, Verdict
+from astonish.risk.training import Judge, check_model, fit, prior
+
+if TYPE_CHECKING:
+    from astonish.risk.paper.evaluation import PaperFindings, PaperRun
 
 FOLDS = 5
 _MIN_LINES = 10  # a commit with fewer leaves nothing to rank
@@ -62,6 +67,7 @@ class Evaluation:
     pooled: dict[str, Metrics]
     line_commits: int
     lines: dict[str, Metrics]
+    paper: "PaperFindings | None"
     warnings: list[str]
     predictions: list[tuple[str, int, float]] = field(repr=False)  # commit, fold, risk
     line_predictions: list[tuple[str, str, int, float]] = field(repr=False)  # commit, path, line, risk
@@ -71,6 +77,7 @@ class _Scored(NamedTuple):
     judge: Judge
     risk: Array
     flagged: Array
+    verdicts: list[Verdict] | None = None
 
 
 def evaluate(
@@ -82,6 +89,9 @@ def evaluate(
     since: date | None = None,
     until: date | None = None,
     hindsight: bool = False,
+    issues: Paths | Bugs = (),
+    embeddings: StrPath | None = None,
+    revision: str | None = None,
     seed: int = 0,
     jobs: int | None = None,
     progress: Progress = silent,
@@ -89,17 +99,18 @@ def evaluate(
     """Five folds in time order, each a tenth of the commits. `since` and `until` are inclusive days in UTC.
 
     Without `labels` the truth comes from SZZ, and each fold learns only from the fixes that had landed before
-    it, unless `hindsight` lets it learn from all.
+    it, unless `hindsight` lets it learn from all. `issues` are Jira CSV exports that say which commits are
+    fixes, and `embeddings` is the paper model's encoder. `revision` ends the history, in place of HEAD.
     """
-    check_model(model)
+    encoder = check_model(model, embeddings)
     if hindsight and labels:
         raise AstonishError("hindsight is for SZZ labels; supplied labels carry no dates")
     commit_rows = read_commit_labels(Path(labels)) if labels else None
     line_rows = read_line_labels(Path(line_labels)) if line_labels else None
     found = Repository.find(repository)
-    if not (tip := found.head()):
+    if not (tip := found.resolve(revision) if revision else found.head()):
         raise AstonishError("this repository has no commits to evaluate on")
-    with open_history(found, jobs, progress) as history:
+    with open_history(found, jobs, progress, read_bugs(issues)) as history:
         (head,) = history.read([tip])
         supplied, skipped = (
             attach_commit_labels(history, commit_rows) if commit_rows is not None else (None, 0)
@@ -115,7 +126,12 @@ def evaluate(
             true_lines, skipped_lines = attach_line_labels(history, line_rows)
         if supplied or hindsight:
             truth = replace(truth, buggy_lines=true_lines, exposure=np.ones(len(truth.commits)))
-        run = _Run(facts, truth, None if supplied or hindsight else head, model)
+        paper = None
+        if model in PAPER_MODELS:
+            from astonish.risk.paper.evaluation import PaperRun
+
+            paper = PaperRun(history, truth, _splits(truth)[0][1][0], encoder, seed)
+        run = _Run(facts, truth, None if supplied or hindsight else head, model, paper)
         line_predictions, ranked_lines = run.rank_lines(true_lines, np.random.default_rng(seed))
         return Evaluation(
             model,
@@ -129,7 +145,8 @@ def evaluate(
             run.metrics(range(FOLDS)),
             len(ranked_lines["random"]),
             {name: mean_metrics(rows) for name, rows in ranked_lines.items() if rows},
-            history.warnings(),
+            paper.findings if paper else None,
+            history.warnings() + (paper.warnings if paper else []),
             run.predictions(),
             line_predictions,
         )
@@ -138,21 +155,19 @@ def evaluate(
 class _Run:
     """Fits every model for every fold. With `head`, labels are those known when the fold began."""
 
-    def __init__(self, facts: Facts, truth: Labelled, head: Commit | None, model: str) -> None:
-        from sklearn.model_selection import TimeSeriesSplit
-
+    def __init__(
+        self, facts: Facts, truth: Labelled, head: Commit | None, model: str, paper: "PaperRun | None"
+    ) -> None:
         self._facts, self._truth, self._model = facts, truth, model
         self._changes = facts.changes(truth.commits)
-        names = dict.fromkeys([model, *RISK_MODELS])
+        names = sorted(RISK_MODELS, key=lambda name: name != model)
         measures = {name: change_facts(facts, name, truth.commits) for name in names}
         place = {commit: index for index, commit in enumerate(truth.commits)}
         timeline = in_time_order(ancestors([head])) if head else []
         self._tests: list[Array] = []
         self._scored: list[dict[str, _Scored]] = []
         self.folds: list[Fold] = []
-        for number, (train, test) in enumerate(
-            TimeSeriesSplit(FOLDS, test_size=len(place) // 10).split(self._changes)
-        ):
+        for number, (train, test) in enumerate(_splits(truth)):
             facts.history.progress("Evaluating", number, FOLDS)
             known = _known_before(facts, head, timeline, truth.commits[test[0]]) if head else truth
             known = known.where([place.get(commit, len(place)) < len(train) for commit in known.commits])
@@ -165,6 +180,16 @@ class _Run:
                 )
                 risk = judge.change_risk(table[test], self._changes[test])
                 scored[name] = _Scored(judge, risk, risk >= threshold)
+            if paper:
+                verdicts = paper.fold(known, truth.where(np.isin(np.arange(len(place)), test).tolist()))
+                stand_in = prior("default")
+                risk = stand_in.change_risk(measures["default"][test], self._changes[test])
+                scored = {
+                    name: _by_verdicts(scored["default"].judge, verdicts[name])
+                    if verdicts
+                    else _Scored(stand_in, risk, risk > FLAG_ABOVE)
+                    for name in sorted(PAPER_MODELS, key=lambda name: name != model)
+                } | scored
             self._tests.append(test)
             self._scored.append(scored)
             sizes = len(rows), int(known.is_buggy.sum()), len(test), int(truth.is_buggy[test].sum())
@@ -204,25 +229,37 @@ class _Run:
         predictions = []
         ranked: dict[str, list[Metrics]] = {self._model: [], "longest-first": [], "random": []}
         for test, scored in zip(self._tests, self._scored, strict=True):
-            judge, risks, _ = scored[self._model]
-            for index, risk in zip(test, risks, strict=True):
+            judge, risks, _, verdicts = scored[self._model]
+            for place, (index, risk) in enumerate(zip(test, risks, strict=True)):
                 commit = self._truth.commits[index]
                 lines = self._facts.lines(commit).lines
                 share, any_line = judge.line_shares(lines)
+                line_risks = verdicts[place].line_risks(lines, share) if verdicts else risk * share / any_line
                 predictions += [
                     (commit.hash, versions[version].path, row + 1, line_risk)
                     for (version, row), line_risk in zip(
-                        lines[["version", "row"]].tolist(), (risk * share / any_line).tolist(), strict=True
+                        lines[["version", "row"]].tolist(), line_risks.tolist(), strict=True
                     )
                 ]
                 product = lines["is_product"] > 0
                 is_buggy = mark_lines(lines, truth.get(commit, ()))[product]
                 if len(is_buggy) >= _MIN_LINES and is_buggy.any() and not is_buggy.all():
                     for name, priority in zip(
-                        ranked, (share, lines["tokens"], np.zeros(len(lines))), strict=True
+                        ranked, (line_risks, lines["tokens"], np.zeros(len(lines))), strict=True
                     ):
                         ranked[name].append(line_metrics(is_buggy, priority[product], random))
         return predictions, ranked
+
+
+def _splits(truth: Labelled) -> list[tuple[Array, Array]]:
+    from sklearn.model_selection import TimeSeriesSplit
+
+    return list(TimeSeriesSplit(FOLDS, test_size=len(truth.commits) // 10).split(truth.is_buggy))
+
+
+def _by_verdicts(for_lines: Judge, verdicts: list[Verdict]) -> _Scored:
+    risk = np.array([verdict.risk for verdict in verdicts])
+    return _Scored(replace(for_lines, is_own=True), risk, risk > FLAG_ABOVE, verdicts)
 
 
 def _known_before(facts: Facts, head: Commit, timeline: list[Commit], first_test: Commit) -> Labelled:

@@ -29,7 +29,7 @@ CHANGE = _record(
     """lines_added effort written removed moved files functions test_lines new_file_lines novel_lines
     fresh_tokens tokens capped_bits surprising_lines nodes tree_bits odd_shapes branches operators
     nesting file_changes file_fixes file_heat function_commits function_fixes function_lines
-    says_fix is_fix is_bulk is_incomplete changes_code"""
+    says_fix is_bulk is_incomplete changes_code"""
 )
 LINE = _record(
     """bits capped_bits peak_bits unseen tokens fresh_tokens words operators numbers strings
@@ -130,7 +130,7 @@ class Facts:
         totals |= _sum_lines(lines.compress(lines["is_product"] > 0))
         lines["commit_lines"] = totals["written"]
         totals["says_fix"] = commit.fix_evidence is not None
-        totals["is_fix"], totals["is_bulk"] = self.tracer.is_fix(commit), self.history.is_bulk(commit)
+        totals["is_bulk"] = self.history.is_bulk(commit)
         return np.array([tuple(totals.values())], CHANGE), LineFacts(lines, _join(all_marks, MARK))
 
     def _measure_lines(self, model: ProjectModel, version: Version, edit: Edit) -> tuple[Array, Array]:

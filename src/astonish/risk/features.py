@@ -91,6 +91,7 @@ FEATURES = {
     LINE_MODEL: _LINE,
 }
 RISK_MODELS = ("default", "kamei", "lines-added")
+PAPER_MODELS = {"paper": False, "paper-enn": True}  # whether each under-samples
 
 
 def matrix(model: str, facts: Array) -> Array:

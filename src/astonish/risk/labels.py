@@ -46,7 +46,7 @@ def own_labels(facts: Facts, checkpoint: Commit, window: int | None = WINDOW) ->
     facts.measure(commits)
     changes = facts.changes(commits)
     ignored, _ = ignored_commits(facts.history, checkpoint.hash)
-    fixes = [commit for commit, is_fix in zip(commits, changes["is_fix"], strict=True) if is_fix]
+    fixes = list(filter(facts.tracer.is_fix, commits))
     buggy_lines: dict[Commit, set[tuple[int, int]]] = {}
     delay: dict[Commit, int] = {}
     for fix in fixes:

@@ -8,14 +8,23 @@ from astonish.history.commits import Commit
 from astonish.history.mining import History
 from astonish.risk.facts import Facts, LineFacts
 from astonish.risk.norms import z_scores
-from astonish.risk.reasons import explain
+from astonish.risk.paper.verdict import Verdict
+from astonish.risk.reasons import explain, explain_verdict
 from astonish.risk.training import Judge
 from astonish.syntax.source import Source
 
 _DIGITS = 6
 
 
-def finding_for(facts: Facts, commit: Commit, judge: Judge, measures: Array, top: int | None) -> Finding:
+def finding_for(
+    facts: Facts,
+    commit: Commit,
+    judge: Judge,
+    measures: Array,
+    top: int | None,
+    verdict: Verdict | None = None,
+) -> Finding:
+    """A verdict of the paper's predictor takes the place of the judge's."""
     history = facts.history
     change, found = facts.changes([commit]), facts.lines(commit)
     risk = float(judge.change_risk(measures, change)[0])
@@ -23,15 +32,22 @@ def finding_for(facts: Facts, commit: Commit, judge: Judge, measures: Array, top
     changes = history.changes(commit)
     unscored = [Unscored(v.path, v.left_out) for v in history.versions.of_commit(commit) if v.left_out]
     unscored += [Unscored(version.path, edit.skipped) for version, edit in changes if edit.skipped]
+    if verdict:
+        risk, line_risks = verdict.risk, verdict.line_risks(found.lines, share)
+    else:
+        line_risks = risk * share / any_line
+    functions = _functions(history, commit, found.lines, share, any_line, risk, verdict)
     return Finding(
         commit.hash,
         commit.subject,
         round(risk, _DIGITS),
         round(judge.usual_risk, _DIGITS),
-        "own" if judge.is_own else "prior",
-        explain(judge.change, measures, change, bool(unscored)),
-        _functions(history, commit, found.lines, share, any_line, risk)[:top],
-        _lines(history, found, risk * share / any_line, z_scores(found.lines, judge.norms), top),
+        "own" if judge.is_own or verdict else "prior",
+        explain_verdict(verdict, functions)
+        if verdict
+        else explain(judge.change, measures, change, bool(unscored)),
+        functions[:top],
+        _lines(history, found, line_risks, z_scores(found.lines, judge.norms), top),
         sorted(unscored, key=lambda file: file.path),
         [version.path for version, edit in changes if edit.has_error],
         bool(change["is_bulk"][0]),
@@ -39,7 +55,13 @@ def finding_for(facts: Facts, commit: Commit, judge: Judge, measures: Array, top
 
 
 def _functions(
-    history: History, commit: Commit, lines: Array, share: Array, any_line: float, risk: float
+    history: History,
+    commit: Commit,
+    lines: Array,
+    share: Array,
+    any_line: float,
+    risk: float,
+    verdict: Verdict | None,
 ) -> list[FunctionFinding]:
     findings = []
     for version, edit in history.changes(commit):
@@ -56,11 +78,12 @@ def _functions(
                 at_fault = -np.expm1(clean[index]) / any_line
             else:  # it only lost or moved lines
                 at_fault = version.is_product / (len(edit.functions) + len(lines))
+            own_risk = verdict.functions.get((version.id, index), 0.0) if verdict else risk * at_fault
             findings.append(
                 FunctionFinding(
                     version.path,
                     *change.after,
-                    round(float(risk * at_fault), _DIGITS),
+                    round(float(own_risk), _DIGITS),
                     round(bits[index], 2),
                     round(tree_bits[index], 2),
                 )

@@ -3,9 +3,11 @@
 from collections.abc import Callable
 
 from astonish.core.arrays import Array
+from astonish.core.findings import FunctionFinding
 from astonish.core.limits import BULK_FILES, BULK_LINES
 from astonish.core.text import counted
 from astonish.risk.classifier import Classifier
+from astonish.risk.paper.verdict import FLAG_ABOVE, Verdict
 
 _WORTH_SAYING = 0.1  # in log-odds
 _MOST = 4
@@ -112,3 +114,17 @@ def explain(classifier: Classifier, measures: Array, change: Array, has_unscored
 
 def _as_dict(record: Array) -> Measures:
     return dict(zip(record.dtype.names or (), record[0].tolist(), strict=True))
+
+
+def explain_verdict(verdict: Verdict, functions: list[FunctionFinding]) -> list[str]:
+    if not verdict.functions:
+        return ["Changes no product function that the paper's predictor can embed"]
+    flagged = sum(risk > FLAG_ABOVE for risk in verdict.functions.values())
+    reasons = [
+        f"The forest flags {flagged or 'none'} of its {counted(len(verdict.functions), 'changed function')}"
+    ]
+    return reasons + [
+        f"{function.risk:.0%} of the forest's votes go against {function.name}"
+        for function in functions[:3]
+        if function.risk
+    ]

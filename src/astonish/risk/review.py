@@ -2,19 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from astonish.core.errors import AstonishError
 from astonish.core.findings import Finding, Review
 from astonish.core.progress import Progress, silent
 from astonish.core.text import counted
-from astonish.core.types import StrPath
+from astonish.core.types import Paths, StrPath
 from astonish.history.commits import Commit
 from astonish.history.mining import History, open_history
 from astonish.history.repository import Repository
 from astonish.history.selection import Change, select
+from astonish.history.trackers import read_bugs
 from astonish.history.uncommitted import author_of_new_commits, make_commit
 from astonish.risk.facts import Facts
+from astonish.risk.features import PAPER_MODELS
 from astonish.risk.labels import change_facts, history_behind
+from astonish.risk.paper.verdict import Verdict
 from astonish.risk.ranking import finding_for
 from astonish.risk.training import (
     MIN_INDUCING,
@@ -26,6 +30,9 @@ from astonish.risk.training import (
     prior,
 )
 
+if TYPE_CHECKING:
+    from astonish.risk.paper.review import PaperJudge
+
 
 def assess(
     repository: StrPath = ".",
@@ -34,6 +41,9 @@ def assess(
     staged: bool = False,
     top: int = 10,
     model: str = "default",
+    embeddings: StrPath | None = None,
+    issues: Paths = (),
+    seed: int = 0,
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> Review:
@@ -41,22 +51,31 @@ def assess(
 
     `revision` is a commit or a range `A..B`. With neither it nor `staged`, the uncommitted changes are
     scored if they touch source, and otherwise the latest 20 commits. `top` cuts each list; 0 keeps all.
+    `issues` are Jira CSV exports that say which commits are fixes; `embeddings` is the paper model's encoder.
     """
-    check_model(model)
+    encoder = check_model(model, embeddings)
     if top < 0:
         raise AstonishError(f"top must be 0 or more, not {top}")
-    with open_history(Repository.find(repository), jobs, progress) as history:
+    with open_history(Repository.find(repository), jobs, progress, read_bugs(issues)) as history:
         selection = select(history, revision, staged)
         history.analyse()
         facts, commits, change = Facts(history), selection.commits, selection.change
         parents = [commit.parent for commit in commits] + ([change.base] if change else [])
+        paper = None
+        if model in PAPER_MODELS:
+            from astonish.risk.paper.review import PaperJudge
+
+            paper, model = PaperJudge(facts, model, encoder, seed), "default"
         judges = _judges(facts, model, parents, commits)
-        findings = _ranked(facts, model, commits, judges, top or None)
+        verdicts = [paper.verdict(checkpoint_for_child_of(c.parent), c) if paper else None for c in commits]
+        findings = _ranked(facts, model, commits, judges, verdicts, top or None)
         overall = None
         if change:
-            finding = _judge_change(facts, model, change, judges[-1], top or None)
+            finding = _judge_change(facts, model, change, judges[-1], paper, top or None)
             findings, overall = (findings, finding) if change.tip else ([finding], None)
         newest = judges[0] if judges else prior(model)
+        if paper and parents:
+            newest = replace(newest, is_own=paper.is_fitted(checkpoint_for_child_of(parents[0])))
         return Review(
             selection.scope,
             "own" if newest.is_own else "prior",
@@ -65,7 +84,7 @@ def assess(
             len(commits) if overall or not change else 1,
             overall,
             [_model_note(history, newest), *selection.notes],
-            history.warnings(),
+            history.warnings() + (paper.warnings if paper else []),
         )
 
 
@@ -81,18 +100,29 @@ def _judges(
 
 
 def _ranked(
-    facts: Facts, model: str, commits: Sequence[Commit], judges: Sequence[Judge], top: int | None
+    facts: Facts,
+    model: str,
+    commits: Sequence[Commit],
+    judges: Sequence[Judge],
+    verdicts: Sequence[Verdict | None],
+    top: int | None,
 ) -> list[Finding]:
     measures, changes = change_facts(facts, model, commits), facts.changes(commits)
     rows = [slice(index, index + 1) for index in range(len(commits))]
     risks = [
-        judge.change_risk(measures[row], changes[row])[0] for judge, row in zip(judges, rows, strict=False)
+        verdict.risk if verdict else judge.change_risk(measures[row], changes[row])[0]
+        for judge, row, verdict in zip(judges, rows, verdicts, strict=False)
     ]
     order = sorted(range(len(commits)), key=lambda index: -risks[index])[:top]
-    return [finding_for(facts, commits[index], judges[index], measures[rows[index]], top) for index in order]
+    return [
+        finding_for(facts, commits[index], judges[index], measures[rows[index]], top, verdicts[index])
+        for index in order
+    ]
 
 
-def _judge_change(facts: Facts, model: str, change: Change, judge: Judge, top: int | None) -> Finding:
+def _judge_change(
+    facts: Facts, model: str, change: Change, judge: Judge, paper: "PaperJudge | None", top: int | None
+) -> Finding:
     history = facts.history
     latest = change.tip or change.base
     author = (
@@ -109,11 +139,14 @@ def _judge_change(facts: Facts, model: str, change: Change, judge: Judge, top: i
         latest.time if latest else 0,
         author,
     )
+    checkpoint = checkpoint_for_child_of(change.base)
+    paper = paper if paper and paper.is_fitted(checkpoint) else None  # fitted now, so that the work is kept
     with history.cache.provisional():
         commits = history.read([name])
         history.analyse()
         facts.measure(commits)
-        finding = finding_for(facts, commits[0], judge, change_facts(facts, model, commits), top)
+        verdict = paper.verdict(checkpoint, commits[0]) if paper else None
+        finding = finding_for(facts, commits[0], judge, change_facts(facts, model, commits), top, verdict)
     return replace(finding, commit=change.tip.hash if change.tip else None, subject=change.title)
 
 

@@ -10,12 +10,15 @@ import numpy as np
 
 from astonish.core.arrays import Array
 from astonish.core.errors import AstonishError
+from astonish.core.extras import require
 from astonish.core.findings import Training
+from astonish.core.types import StrPath
 from astonish.history.commits import Commit
 from astonish.history.mining import History
+from astonish.models.protocol import Encoder
 from astonish.risk.classifier import Classifier, Examples
 from astonish.risk.facts import LINE, Facts
-from astonish.risk.features import LINE_MODEL, RISK_MODELS
+from astonish.risk.features import LINE_MODEL, PAPER_MODELS, RISK_MODELS
 from astonish.risk.labels import Labelled, change_examples, change_facts, line_examples, own_labels
 from astonish.risk.norms import fit_norms
 
@@ -64,9 +67,19 @@ class Judge:
         )
 
 
-def check_model(model: str) -> None:
-    if model not in RISK_MODELS:
-        raise AstonishError(f"there is no risk model {model!r}; choose one of {', '.join(RISK_MODELS)}")
+def check_model(model: str, embeddings: StrPath | None) -> Encoder | None:
+    """Returns the encoder in the file, if one is given."""
+    if model not in (known := (*RISK_MODELS, *PAPER_MODELS)):
+        raise AstonishError(f"there is no risk model {model!r}; choose one of {', '.join(known)}")
+    if model in PAPER_MODELS:
+        require("neural")
+    elif embeddings:
+        raise AstonishError(f"embeddings are for the models {' and '.join(PAPER_MODELS)}, not {model}")
+    if not embeddings:
+        return None
+    from astonish.models.catalogue import load_encoder
+
+    return load_encoder(embeddings)
 
 
 @cache
@@ -88,8 +101,12 @@ def checkpoint_for_child_of(parent: Commit | None) -> Commit | None:
     return parent.at_depth(depth) if parent and depth >= 0 else None
 
 
+def _kind(history: History, model: str) -> str:
+    return f"judge {model} {history.fixes_key}"
+
+
 def needs_fitting(history: History, model: str, checkpoint: Commit) -> bool:
-    return not history.repository.shallow and history.recall(f"judge {model}", checkpoint.id) is None
+    return not history.repository.shallow and history.recall(_kind(history, model), checkpoint.id) is None
 
 
 def judge_at(facts: Facts, model: str, checkpoint: Commit | None) -> Judge:
@@ -98,10 +115,10 @@ def judge_at(facts: Facts, model: str, checkpoint: Commit | None) -> Judge:
         labelled = own_labels(facts, checkpoint)
         history.progress("Fitting the classifier", 0, 1)
         judge = fit(facts, model, labelled, change_facts(facts, model, labelled.commits))
-        history.keep(f"judge {model}", checkpoint.id, json.dumps(judge.to_json()).encode())
+        history.keep(_kind(history, model), checkpoint.id, json.dumps(judge.to_json()).encode())
         history.cache.save()
     # Read back even when fresh, so that a cold run equals a warm one to the last bit.
-    stored = checkpoint and history.recall(f"judge {model}", checkpoint.id)
+    stored = checkpoint and history.recall(_kind(history, model), checkpoint.id)
     return Judge.from_json(model, json.loads(stored)) if stored else prior(model)
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-import numpy as np
 import tree_sitter
 
 from astonish.core.arrays import Array
@@ -78,11 +77,7 @@ class Document:
         """The code on the rows where `wanted` is true, and the functions that reach into those rows."""
         if isinstance(self.syntax, Code):
             return self.syntax.select(wanted[self.syntax.lines["row"]]), []
-        padded = np.zeros(len(wanted) + 2, bool)
-        padded[1:-1] = wanted
-        edges = self.source.line_starts[np.flatnonzero(padded[1:] != padded[:-1])].tolist()
-        spans = zip(edges[::2], edges[1::2], strict=True)
-        tree, named = flatten(self.syntax, LANGUAGES[self.language], self.source, spans)
+        tree, named = flatten(self.syntax, LANGUAGES[self.language], self.source, self.source.spans(wanted))
         return code_of_tree(tree, wanted), locate(tree, named)
 
 

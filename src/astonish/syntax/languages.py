@@ -29,6 +29,7 @@ class Language:
     docstring_holder: str = ""  # a string alone in this node is a comment
     overloads: bool = False  # parameter types are part of a function's name
     indented: bool = False  # indentation carries meaning
+    kinds: tuple[tuple[str, bool], ...] = ()  # for another parser's grammar; see `kinds_of`
 
 
 class Role(IntEnum):
@@ -211,6 +212,16 @@ def grammar(language: Language) -> tree_sitter.Language:
 
 
 @cache
+def kinds_of(language: Language) -> tuple[tuple[str, bool], ...]:
+    """By number: each kind's name, and whether it is named rather than a keyword or a mark."""
+    if language.kinds:
+        return language.kinds
+    names = grammar(language)
+    numbers = range(names.node_kind_count)
+    return tuple((names.node_kind_for_id(kind) or "", names.node_kind_is_named(kind)) for kind in numbers)
+
+
+@cache
 def roles(language: Language) -> Array:
     """The `Role` of each node kind, by the grammar's kind number."""
     listed = {
@@ -225,11 +236,9 @@ def roles(language: Language) -> Array:
         Role.DOCSTRING_HOLDER: language.docstring_holder,
     }
     by_name = {name: role for role, names in listed.items() for name in names.split()}
-    kinds = grammar(language)
     table = np.full(1 << 16, Role.ERROR, np.uint8)  # error nodes are numbered from the top
-    for kind in range(kinds.node_kind_count):
-        named = kinds.node_kind_is_named(kind)
-        table[kind] = by_name.get(kinds.node_kind_for_id(kind) or "", Role.PLAIN) if named else Role.KEYWORD
+    for kind, (name, is_named) in enumerate(kinds_of(language)):
+        table[kind] = by_name.get(name, Role.PLAIN) if is_named else Role.KEYWORD
     return table
 
 

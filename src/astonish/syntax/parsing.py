@@ -7,6 +7,7 @@ import numpy as np
 import tree_sitter
 
 from astonish.core.errors import AstonishError
+from astonish.syntax.antlr import AntlrParser
 from astonish.syntax.code import Category, classify
 from astonish.syntax.document import Document
 from astonish.syntax.functions import Function, distinct, locate
@@ -45,7 +46,7 @@ class Parsed:
         ]
 
 
-def parse(content: bytes | str, language: str) -> Parsed:
+def parse(content: bytes | str, language: str | AntlrParser) -> Parsed:
     """Parse a file's content.
 
     >>> parsed = parse("class A:\\n    def f(self): return 'x'  # why", "python")
@@ -54,9 +55,12 @@ def parse(content: bytes | str, language: str) -> Parsed:
     >>> [token.text for token in parsed.tokens() if token.is_content]
     ['A', 'f', 'self', "'x'"]
     """
+    source = Source.of(content.encode() if isinstance(content, str) else content)
+    if isinstance(language, AntlrParser):
+        tree, functions = language.parse(source)
+        return Parsed(tree, [function for function, _ in functions], False)
     if language not in LANGUAGES:
         raise AstonishError(f"no grammar for {language!r}; choose one of {', '.join(LANGUAGES)}")
-    source = Source.of(content.encode() if isinstance(content, str) else content)
     document = Document.of(source, language)
     assert isinstance(document.syntax, tree_sitter.Tree)
     tree, named = flatten(document.syntax, LANGUAGES[language], source, [(0, len(source.text))], fields=True)

@@ -24,6 +24,13 @@ class Source:
     def rows(self) -> int:
         return len(self.line_starts) - 1
 
+    def spans(self, wanted: Array) -> list[tuple[int, int]]:
+        """The offsets of each run of rows where `wanted` is true."""
+        padded = np.zeros(len(wanted) + 2, bool)
+        padded[1:-1] = wanted
+        edges = self.line_starts[np.flatnonzero(padded[1:] != padded[:-1])].tolist()
+        return list(zip(edges[::2], edges[1::2], strict=True))
+
     def row(self, row: int) -> bytes:
         return self.text[self.line_starts[row] : self.line_starts[row + 1]].removesuffix(b"\n")
 

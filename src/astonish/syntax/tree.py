@@ -9,7 +9,7 @@ import numpy as np
 import tree_sitter
 
 from astonish.core.arrays import Array, compiled
-from astonish.syntax.languages import Language, Role, grammar, roles
+from astonish.syntax.languages import Language, Role, kinds_of, roles
 from astonish.syntax.source import Source
 
 _COMMENT, _STRING, _HOLDER = int(Role.COMMENT), int(Role.STRING), int(Role.DOCSTRING_HOLDER)
@@ -35,7 +35,8 @@ class SyntaxTree:
         return bool(roles(self.language)[self.label[node]] == Role.FUNCTION.value)
 
     def kind(self, node: int) -> str:
-        return grammar(self.language).node_kind_for_id(int(self.label[node])) or "ERROR"
+        kinds = kinds_of(self.language)
+        return kinds[self.label[node]][0] if self.label[node] < len(kinds) else "ERROR"
 
 
 def flatten(

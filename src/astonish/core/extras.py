@@ -1,0 +1,14 @@
+"""Optional dependencies."""
+
+from importlib.util import find_spec
+
+from astonish.core.errors import AstonishError
+
+_MODULES = {"neural": ("torch", "imblearn"), "antlr": ("antlr4",), "cluster": ("distributed",)}
+
+
+def require(extra: str) -> None:
+    if not all(map(find_spec, _MODULES[extra])):
+        raise AstonishError(
+            f'this needs the {extra} extra; in the Astonish checkout, run: pip install ".[{extra}]"'
+        )

@@ -1,0 +1,113 @@
+"""The trees of the functions that commits changed, before and after."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from astonish.core.jobs import paused_collection, run_all
+from astonish.corpus.arrays import Corpus, Entry
+from astonish.corpus.blocks import in_functions
+from astonish.corpus.encoding import encode_code
+from astonish.history.commits import Commit
+from astonish.history.mining import History
+from astonish.history.versions import Version
+from astonish.syntax.functions import Function
+from astonish.syntax.source import Source
+
+_FILES_AT_ONCE = 150
+_Lines = tuple[int, int]
+_File = tuple[str, str]  # blob and language
+
+
+class Changed(NamedTuple):
+    """One changed function of the product. `before` and `after` are documents of its language, or -1."""
+
+    version: Version
+    function: int  # in the version's edit
+    language: str
+    before: int
+    after: int
+
+
+@dataclass(frozen=True)
+class FunctionTrees:
+    corpora: dict[str, Corpus]  # by language; each distinct function once
+    changes: dict[Commit, list[Changed]]
+
+    @classmethod
+    def of(cls, history: History, commits: Sequence[Commit]) -> "FunctionTrees":
+        edited = [
+            (version, index, [(history.versions.before(version), change.before), (version, change.after)])
+            for commit in commits
+            for version, edit in history.changes(commit)
+            if version.is_product
+            for index, change in enumerate(edit.functions)
+        ]
+        wanted: dict[_File, set[_Lines]] = {}
+        for *_, sides in edited:
+            for side, function in sides:
+                if side and function:
+                    wanted.setdefault((side.blob, side.language), set()).add(function[1:])
+        corpora, document_of = _parse_all(history, wanted)
+
+        def document(language: str, side: Version | None, function: Function | None) -> int:
+            return document_of.get((side.blob, language, function[1:]), -1) if side and function else -1
+
+        changes: dict[Commit, list[Changed]] = {commit: [] for commit in commits}
+        for version, index, sides in edited:
+            language = next(side.language for side, function in reversed(sides) if side and function)
+            before, after = (document(language, *side) for side in sides)
+            if max(before, after) >= 0:
+                changes[version.commit].append(Changed(version, index, language, before, after))
+        return cls(corpora, changes)
+
+    def used_by(self, commits: Sequence[Commit], language: str) -> Corpus:
+        changes = (change for commit in commits for change in self.changes[commit])
+        documents = {n for change in changes if change.language == language for n in change[3:]} - {-1}
+        return self.corpora[language].take(sorted(documents))
+
+
+def _parse_all(
+    history: History, wanted: dict[_File, set[_Lines]]
+) -> tuple[dict[str, Corpus], dict[tuple[str, str, _Lines], int]]:
+    files = list(wanted)
+
+    def tasks() -> Iterator[list[tuple[str, str, bytes, set[_Lines]]]]:
+        for start in range(0, len(files), _FILES_AT_ONCE):
+            history.progress("Parsing changed functions", start, len(files))
+            batch = files[start : start + _FILES_AT_ONCE]
+            contents = history.objects.reader.read({blob for blob, _ in batch})
+            yield [(*file, contents[file[0]], wanted[file]) for file in batch if file[0] in contents]
+
+    parts: dict[str, list[Corpus]] = {}
+    numbers: dict[str, dict[str, int]] = {}
+    document_of: dict[tuple[str, str, _Lines], int] = {}
+    for results in run_all(_parse, tasks(), history.jobs):
+        for corpus in results:
+            known, fresh = numbers.setdefault(corpus.language, {}), []
+            for index, entry in enumerate(corpus.entries):
+                # The same tokens can make another tree, as when a Python block is indented.
+                shape = f"{entry.digest} {hash(corpus.document(index).up.tobytes())}"
+                if shape not in known:
+                    known[shape] = len(known)
+                    fresh.append(index)
+                document_of.setdefault((entry.file, corpus.language, entry.functions[0][1:3]), known[shape])
+            parts.setdefault(corpus.language, []).append(corpus.take(fresh))
+    return {language: Corpus.join(pieces) for language, pieces in parts.items()}, document_of
+
+
+def _parse(files: list[tuple[str, str, bytes, set[_Lines]]]) -> list[Corpus]:
+    parts: dict[str, list[Corpus]] = {}
+    with paused_collection():
+        for blob, language, content, wanted in files:
+            source = Source.of(content)
+            rows = np.zeros(source.rows, bool)
+            for first, last in wanted:
+                rows[first - 1 : last] = True
+            code = encode_code(source, language, Entry("", blob, "", "", 0), spans=source.spans(rows))
+            entry = code.entries[0]
+            code.entries[0] = entry._replace(functions=tuple(f for f in entry.functions if f[1:3] in wanted))
+            parts.setdefault(language, []).append(in_functions(code, nested=True))
+    return [Corpus.join(pieces) for pieces in parts.values()]

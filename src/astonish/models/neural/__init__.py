@@ -1,0 +1,10 @@
+"""The TreeLSTM and the models built on it. Nothing outside this package imports torch."""
+
+from astonish.core.extras import require
+
+require("neural")
+
+from astonish.models.neural.cell import ChildSumTreeLSTM  # noqa: E402
+from astonish.models.neural.forest import Forest  # noqa: E402
+
+__all__ = ["ChildSumTreeLSTM", "Forest"]

@@ -1,0 +1,1 @@
+"""The defect predictor of Pârțachi and Sugiyama: a random forest on embeddings of changed functions."""

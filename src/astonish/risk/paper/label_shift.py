@@ -1,0 +1,40 @@
+"""The paper's Figure 4: do a function's node labels shift in a commit that induces a defect?"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from astonish.core.statistics import signed_rank_p
+from astonish.corpus.trees import is_leaf
+from astonish.history.function_trees import Changed, FunctionTrees
+from astonish.syntax.languages import LANGUAGES, kinds_of
+
+
+@dataclass(frozen=True)
+class LabelShift:
+    functions: int
+    labels: list[str]  # of inner nodes, commonest first over both sides
+    before: list[int]
+    after: list[int]
+    p_value: float | None  # Wilcoxon's signed-rank test on the labels' shares, paired by label
+    p_value_of_counts: float | None  # the same on their counts, which also rise when functions merely grow
+
+
+def label_shift(trees: FunctionTrees, buggy: Sequence[Changed]) -> LabelShift:
+    pairs = [change for change in buggy if min(change.before, change.after) >= 0]
+    sides: list[Counter[str]] = [Counter(), Counter()]
+    for language, corpus in trees.corpora.items():
+        kinds = kinds_of(LANGUAGES[language])
+        for column, counts in enumerate(sides):
+            side = corpus.take([change[3:][column] for change in pairs if change.language == language])
+            for label, count in zip(*np.unique(side.label[~is_leaf(side)], return_counts=True), strict=True):
+                if label < len(kinds):  # an error is no label
+                    counts[kinds[label][0]] += int(count)
+    pooled = sides[0] + sides[1]
+    labels = sorted(pooled, key=lambda label: (-pooled[label], label))
+    before, after = (np.array([counts[label] for label in labels], int) for counts in sides)
+    shares = after / max(after.sum(), 1) - before / max(before.sum(), 1)
+    tests = signed_rank_p(shares), signed_rank_p(after - before)
+    return LabelShift(len(pairs), labels, before.tolist(), after.tolist(), *tests)

@@ -1,0 +1,1 @@
+"""The paper's experiments, as cells that run locally or on Dask."""

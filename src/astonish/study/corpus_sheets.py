@@ -1,0 +1,130 @@
+"""Tables 1 and 2 and Figures 1 and 3, from the results for corpora."""
+
+from collections.abc import Sequence
+from dataclasses import astuple
+from functools import partial
+
+from astonish.measures.entropy import Entropy
+from astonish.measures.stats import Statistics
+from astonish.measures.zipf import ZipfFit
+from astonish.models.protocol import PAPER_MODEL
+from astonish.report.plots import plot_limits, plot_zipf
+from astonish.report.sheets import Row, Sheet
+from astonish.study import published
+from astonish.study.corpora import VIEWS
+
+
+def table_1(statistics: Sequence[Statistics]) -> Sheet:
+    rows: list[Row] = []
+    for row in statistics:
+        spreads = (astuple(s) for s in (row.tree_size, row.tree_depth, row.sequence_size) if s)
+        rows.append(
+            (row.language, "ours", row.functions, row.function_vocabulary, *(n for s in spreads for n in s))
+        )
+        if row.language in published.TABLE_1:
+            rows.append((row.language, "paper", *published.TABLE_1[row.language]))
+    spread = [f"{what} {which}" for what in ("size", "depth", "tokens") for which in ("min", "median", "max")]
+    return Sheet(
+        "table1",
+        "Table 1. The corpora",
+        "Distinct outermost functions, and the size, depth and length of their trees. The paper parsed "
+        "CodeSearchNet with ANTLR, whose trees have long chains of single children, and dropped PHP. Ours "
+        "are tree-sitter's.",
+        ["language", "source", "functions", "vocabulary", *spread],
+        [[f"{cell:g}" if isinstance(cell, float) else cell for cell in row] for row in rows],
+    )
+
+
+def figure_1(fits: Sequence[ZipfFit]) -> Sheet:
+    return Sheet(
+        "figure1",
+        "Figure 1. Node labels follow a power law",
+        "Frequency against rank for the labels of inner nodes in functions. The line is least squares on "
+        "both logarithms, without the labels that occur once.",
+        ["language", "labels", "slope", "r2", "paper's r2"],
+        [
+            (
+                fit.language,
+                fit.types,
+                fit.slope,
+                fit.r2,
+                f"> {published.LEAST_ZIPF_R2}" * (fit.language in published.TABLE_1),
+            )
+            for fit in fits
+        ],
+        partial(plot_zipf, fits),
+        ["language", "rank", "frequency"],
+        [
+            (fit.language, rank, count)
+            for fit in fits
+            for rank, count in enumerate(fit.frequencies.tolist(), 1)
+        ],
+    )
+
+
+def table_2(results: Sequence[Entropy]) -> Sheet:
+    rows: list[Row] = []
+    for start in range(0, len(results), len(VIEWS)):
+        views = results[start : start + len(VIEWS)]
+        first, theirs = views[0], published.TABLE_2.get(views[0].language, (None, None))
+        paper = {"ngram": theirs[0], PAPER_MODEL: theirs[1], "treelstm": theirs[1]}.get(first.model)
+        rows.append(
+            (
+                first.language,
+                first.model,
+                *(view.bits_per_token for view in views),
+                paper,
+                first.tokens,
+                first.mask,
+            )
+        )
+    return Sheet(
+        "table2",
+        "Table 2. Bits for a masked token",
+        "Every model has the same held-out functions and predicts each token from both sides. A token "
+        "never seen pays for its spelling, except in the unspelled column and for treelstm-paper, whose "
+        "vocabulary comes from all folds. A parent's kind often gives away a keyword, so compare tree "
+        "models with the others on content tokens. treelstm-flat is treelstm without the tree. The paper's "
+        "n-gram figure is for the next token, on another corpus.",
+        [
+            "language",
+            "model",
+            "all tokens",
+            "content tokens",
+            "content, unspelled",
+            "paper",
+            "tokens",
+            "mask hides",
+        ],
+        rows,
+    )
+
+
+def figure_3(results: Sequence[Entropy]) -> Sheet:
+    pairs = list(zip(results[::2], results[1::2], strict=True))
+    steady = {language: bits for language, (_, bits) in published.TABLE_2.items()}
+    rows: list[Row] = [
+        (
+            row.language,
+            row.limit,
+            row.bits_per_token,
+            row.std,
+            unigram.bits_per_token,
+            steady.get(row.language),
+            row.tokens,
+        )
+        for row, unigram in pairs
+    ]
+    header = ["language", "limit", PAPER_MODEL, "std", "unigram", "paper's steady state", "tokens"]
+    return Sheet(
+        "figure3",
+        "Figure 3. Self cross-entropy by length limit",
+        "The paper's model and settings, over five folds, on the functions within each limit. The bars are "
+        "one standard deviation over the folds. The unigram pays for an unseen token as one unknown word. "
+        "The table gives the largest limit.",
+        header,
+        list({row[0]: row for row in rows}.values()),
+        partial(plot_limits, pairs, steady),
+        header,
+        rows,
+    )

@@ -1,0 +1,170 @@
+"""Tables 3 and 4, Figure 4 and the lecture's question, from the results for repositories."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from astonish.core.statistics import PairedEffect
+from astonish.report.plots import plot_label_shifts, plot_line_bits
+from astonish.report.sheets import Row, Sheet
+from astonish.risk.paper.label_shift import LabelShift
+from astonish.study import published
+from astonish.study.buggy_lines import MOST_LINES
+
+Results = Mapping[str, dict[str, Any]]  # by repository
+_FOLDS = ("1", "2", "3", "4", "5", "overall")
+_MODELS = ("paper", "paper-enn", "lines-added", "default")
+_MEASURES = ("balanced_accuracy", "precision", "recall", "f1", "mcc")
+_GROUPS = ("buggy", "fixed", "untouched")
+
+
+def table_3(results: Results) -> Sheet:
+    rows: list[Row] = []
+    for name, result in results.items():
+        columns = [
+            [part[what] for part in result[side]]
+            for what in ("files_per_commit", "functions", "buggy_functions", "buggy_commits")
+            for side in ("train", "test")
+        ]
+        overall = [*(float(np.mean(column)) for column in columns[:2]), *map(sum, columns[2:])]
+        theirs = published.TABLE_3.get(published.project_named(name) or "")
+        for number, ours in enumerate([*zip(*columns, strict=True), overall]):
+            rows.append((name, _FOLDS[number], "ours", *ours, result["fixes_from"]))
+            rows += (
+                [(name, _FOLDS[number], "paper", *theirs[number], None, None, "tracker")] if theirs else []
+            )
+    counts = [
+        f"{what}, {side}"
+        for what in ("files", "functions", "buggy functions", "buggy commits")
+        for side in ("train", "test")
+    ]
+    return Sheet(
+        "table3",
+        "Table 3. The folds",
+        "Changed functions of the product, and the files that a commit changes them in. Each fold tests a "
+        "tenth of the commits and trains on all before it. The paper's text gives that rule too, but its "
+        "table trains on 20% to 80% of the data, and over a shorter period. It does not settle whether its "
+        "defects are commits or functions.",
+        ["repository", "fold", "source", *counts, "fixes from"],
+        rows,
+    )
+
+
+def table_4(results: Results) -> Sheet:
+    rows: list[Row] = []
+    for name, result in results.items():
+        folds = [*(fold["models"] for fold in result["folds"]), result["overall"], result["pooled"]]
+        fitted = [fold["fitted"] for fold in result["folds"]]
+        for number, (fold, models) in enumerate(zip((*_FOLDS, "pooled"), folds, strict=True)):
+            for model in _MODELS:
+                theirs = published.TABLE_4.get((published.project_named(name) or "", model), [])[number:]
+                stood_in = model.startswith("paper") and not all(fitted[number : number + 1] or fitted)
+                ours = (models[model][measure] for measure in (*_MEASURES, "auc"))
+                rows.append((name, fold, model, "prior stood in" if stood_in else "ours", *ours))
+                rows += [(name, fold, model, "paper", *theirs[0], None)] if theirs else []
+    header = [
+        "repository",
+        "fold",
+        "model",
+        "source",
+        "balanced accuracy",
+        "precision",
+        "recall",
+        "F1",
+        "MCC",
+        "AUC",
+    ]
+    return Sheet(
+        "table4",
+        "Table 4. Which commits induce defects",
+        "The paper's predictor, without and with under-sampling, beside counting added lines and "
+        "Astonish's default model on the same folds. As in the paper, labels come with hindsight: training "
+        "knows of fixes that landed later. The forest flags a commit if it flags any function; the other "
+        "two use the threshold with the best F1 in training. Overall is the mean of the folds. The CSV "
+        "file has each fold.",
+        header,
+        [row for row in rows if row[1] in ("overall", "pooled")],
+        None,
+        header,
+        rows,
+    )
+
+
+def figure_4(results: Results) -> Sheet:
+    shifts = {name: LabelShift(**result["label_shift"]) for name, result in results.items()}
+    return Sheet(
+        "figure4",
+        "Figure 4. Node labels before and after a defect",
+        "The same functions, before and after a commit that induced a defect. Wilcoxon's "
+        "signed-rank test pairs by label. On counts it also detects that functions grow; on shares, only a "
+        "change of mix.",
+        ["repository", "functions", "p on shares", "p on counts", "paper's p"],
+        [
+            (
+                name,
+                shift.functions,
+                _p(shift.p_value),
+                _p(shift.p_value_of_counts),
+                published.WILCOXON_P * bool(published.project_named(name)),
+            )
+            for name, shift in shifts.items()
+        ],
+        partial(plot_label_shifts, shifts),
+        ["repository", "rank", "label", "before", "after"],
+        [
+            (name, rank, *row)
+            for name, shift in shifts.items()
+            for rank, row in enumerate(zip(shift.labels, shift.before, shift.after, strict=True), 1)
+        ],
+    )
+
+
+def buggy_lines(results: Results) -> Sheet:
+    bits = {
+        name: np.array([row[1:] for row in result["lines"]]).reshape(-1, 3)
+        for name, result in results.items()
+    }
+    bits = {name: table for name, table in bits.items() if len(table)}
+    rows: list[Row] = []
+    for name, table in bits.items():
+        for first, second in ((0, 1), (0, 2), (1, 2)):
+            effect, means = PairedEffect.of(table[:, first] - table[:, second]), table.mean(axis=0).tolist()
+            sizes = effect.cohens_d, effect.rank_biserial, _p(effect.p_value)
+            rows.append(
+                (
+                    name,
+                    f"{_GROUPS[first]} against {_GROUPS[second]}",
+                    effect.pairs,
+                    means[first],
+                    means[second],
+                    *sizes,
+                )
+            )
+    return Sheet(
+        "buggy-lines",
+        "Is buggy code unnatural?",
+        f"For each fix of at most {MOST_LINES} lines: the bits a token of the lines that it removes, of "
+        "those that it writes, and of as many untouched lines nearby. One n-gram cache model scores all "
+        "three: that of the project just before the fix, without those lines. The tests and effect sizes "
+        "are paired by fix.",
+        [
+            "repository",
+            "comparison",
+            "fixes",
+            "first",
+            "second",
+            "Cohen's d",
+            "rank-biserial r",
+            "Wilcoxon p",
+        ],
+        rows,
+        partial(plot_line_bits, bits, _GROUPS),
+        ["repository", "fix", *_GROUPS],
+        [(name, *row) for name, result in results.items() for row in result["lines"]],
+    )
+
+
+def _p(value: float | None) -> str | None:
+    return None if value is None else f"{value:.2g}"

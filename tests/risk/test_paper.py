@@ -1,0 +1,137 @@
+import json
+
+import numpy as np
+import pytest
+from repos import astonish
+from samples import code, module
+from sklearn.ensemble import RandomForestClassifier
+
+from astonish import AstonishError, assess, evaluate, mine, save_model, train
+from astonish.history.function_trees import FunctionTrees
+from astonish.history.mining import open_history
+from astonish.history.repository import Repository
+from astonish.history.trackers import read_bugs
+from astonish.risk.paper import predictor
+from astonish.risk.paper.forest import RandomForest
+
+
+def test_the_stored_forest_votes_as_scikit_learns_does():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(200, 5)).astype(np.float32)
+    is_buggy = x[:, 0] + random.normal(size=200) > 1
+    theirs = (
+        RandomForestClassifier(200, random_state=3).fit(x[:150], is_buggy[:150]).predict_proba(x[150:])[:, 1]
+    )
+    plain, sampled = (
+        RandomForest.fit(x[:150], is_buggy[:150], enn, 3, 2).probability(x[150:]) for enn in (False, True)
+    )
+    assert plain == pytest.approx(theirs)
+    assert sampled.mean() > plain.mean() + 0.05
+
+
+def test_changed_functions_come_with_both_sides(repo):
+    outer = "def outer(a):\n    def inner(b):\n        return b + {}\n    return inner\n\n\n"
+    repo.commit(
+        "Start", {"a.py": outer.format(1) + "def gone():\n    pass\n", "test_a.py": "def test():\n    1\n"}
+    )
+    repo.commit(
+        "Change", {"a.py": outer.format(2) + "class C:\n    x = 1\n", "b.go": "package b\nfunc New() {}\n"}
+    )
+    with open_history(Repository.find(repo), 1) as history:
+        commits = history.read([repo.head])
+        history.analyse()
+        trees = FunctionTrees.of(history, commits)
+
+    def words(language, index):
+        document = trees.corpora[language].document(index) if index >= 0 else None
+        return document and b" ".join(map(document.vocabulary.__getitem__, document.tokens[:-1])).decode()
+
+    assert {tuple(words(c.language, side) for side in c[3:]) for c in trees.changes[commits[0]]} == {
+        ("def inner ( b ) : return b + 1", "def inner ( b ) : return b + 2"),
+        ("def gone ( ) : pass", None),
+        (None, "func New ( ) { }"),
+    }
+
+
+def test_evaluate_gives_the_papers_tables_from_an_encoder_that_saw_no_test_code(project, monkeypatch):
+    seen, fit = [], predictor.fit
+    monkeypatch.setattr(
+        predictor, "fit", lambda spec, corpus, progress: seen.append(corpus) or fit(spec, corpus)
+    )
+    found = evaluate(project, model="paper", hindsight=True, jobs=1)
+    assert list(found.overall)[:2] == ["paper", "paper-enn"]
+    assert "lines-added" in found.overall
+    assert found.pooled["paper"]["auc"] > 0.7  # functions that branch are the buggy ones
+    assert [part.commits for part in found.paper.test] == [fold.test for fold in found.folds]
+    assert found.paper.train[0].buggy_functions == found.folds[0].train_buggy
+    subjects = [project.git("log", "-1", "--format=%s", commit) for commit, _, _ in found.predictions]
+    tested = {
+        f"step_{subject.split()[-1]}".encode() for subject in subjects if subject.startswith("Add step")
+    }
+    (corpus,) = seen
+    assert tested
+    assert not tested & {*corpus.vocabulary.words()}
+    assert np.diff(corpus.starts).max() - 1 <= 30
+
+
+def test_risk_taints_a_commit_by_its_worst_function_and_a_warm_run_agrees(project):
+    step = "\n\ndef step_{}(item):\n    value = load(item, 9)\n{}    return value\n"
+    plain, branch = step.format(901, ""), step.format(900, "    if value > limit_9:\n        value -= 9\n")
+    project.write({"app/module1.py": (project.path / "app/module1.py").read_text() + plain + branch})
+    cold, warm = (assess(project, model="paper", jobs=1) for _ in range(2))
+    assert cold == warm
+    (finding,) = cold.commits
+    worst, other = finding.functions
+    assert (finding.model, worst.name, finding.risk) == ("own", "step_900", worst.risk)
+    assert worst.risk > other.risk
+    assert finding.lines[0].function == "step_900"
+    assert "of its 2 changed functions" in finding.reasons[0]
+
+
+def test_a_given_encoder_is_used_and_checked(project, tmp_path):
+    file = tmp_path / "encoder"
+    save_model(train(code(*map(module, range(3))), "treelstm", epochs=1), file)
+    done = astonish("risk", "-C", project, "--model", "paper-enn", "--embeddings", file, "--format", "json")
+    assert json.loads(done.stdout)["model"] == "own"
+    with pytest.raises(AstonishError, match="not default"):
+        assess(project, embeddings=file)
+    save_model(train(code(module(1))), file)
+    with pytest.raises(AstonishError, match="gives no embeddings"):
+        assess(project, model="paper", embeddings=file)
+
+
+def test_a_young_repository_falls_back_on_the_prior(repo):
+    repo.commit("Start", {"a.py": module(1)})
+    assert assess(repo, model="paper").model == "prior"
+
+
+def test_with_a_tracker_the_fixes_are_the_commits_that_name_its_bugs(repo, tmp_path):
+    export = tmp_path / "jira.csv"
+    export.write_text(
+        "Jira export\n\nSummary;Issue Type;Issue key;Resolution;Comment;Comment\n"
+        '"#1 crashes;\nbadly";Bug;APP-1;Fixed;a;b\nWish;Improvement;APP-2;Fixed;;\nNo;bug;APP-3;Not A Bug;;\n'
+    )
+    assert read_bugs(export).keys == {"APP-1"}
+    repo.commit("Start", {"a.py": "def f(a):\n    return a + 1\n"})
+    messages = ["Fix APP-2", "Fix APP-3", "Fix APP-11", "Tidy\n\nSee [app-1]."]
+    for number, message in enumerate(messages, 1):
+        repo.edit(message, "a.py", f"+ {number}", f"+ {number + 1}")
+    assert mine(repo).tables["fixes"].num_rows == 3
+    (fix,) = mine(repo, issues=export).tables["fixes"].to_pylist()
+    assert (fix["commit"], fix["evidence"]) == (repo.head, "tracker")
+    export.write_text("Key,Type\nOTHER-1,Defect\n")
+    assert "No commit names" in mine(repo, issues=export).warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("Issue key\nAPP-1\n", "columns issue key, issue type"),
+        ("Issue key,Issue Type\n12,Bug\n", "line 2: '12' is not an issue key"),
+        ("Issue key,Issue Type\nAPP-1,Story\n", "its types are 'Story'"),
+    ],
+)
+def test_a_bad_export_names_the_cause(tmp_path, content, cause):
+    (tmp_path / "jira.csv").write_text(content)
+    with pytest.raises(AstonishError, match=cause):
+        read_bugs(tmp_path / "jira.csv")
