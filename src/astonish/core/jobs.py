@@ -36,7 +36,12 @@ def run_all(work: Callable[[Task], Result], tasks: Iterable[Task], jobs: int | N
         return
     import loky  # unlike the standard pool, it neither forks nor needs a guard in the caller's script
 
-    pool = loky.ProcessPoolExecutor(len(first), initializer=_follow_parent, initargs=(os.getpid(),))
+    pool = loky.ProcessPoolExecutor(
+        len(first),
+        initializer=_follow_parent,
+        initargs=(os.getpid(),),
+        env={"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"},  # a worker that imports torch has not leaked
+    )
     running: deque[Future[Result]] = deque()
     try:
         for task in chain(first, tasks):

@@ -38,7 +38,7 @@ def table_1(statistics: Sequence[Statistics]) -> Sheet:
 def figure_1(fits: Sequence[ZipfFit]) -> Sheet:
     return Sheet(
         "figure1",
-        "Figure 1. Node labels follow a power law",
+        "Figure 1. Node labels by rank",
         "Frequency against rank for the labels of inner nodes in functions. The line is least squares on "
         "both logarithms, without the labels that occur once.",
         ["language", "labels", "slope", "r2", "paper's r2"],

@@ -1,4 +1,4 @@
-"""The TreeLSTM against pytorch-tree-lstm, and its memory: python benchmarks/treelstm.py JAVA_SOURCE
+"""The TreeLSTM against pytorch-tree-lstm, and its memory: python benchmarks/neural.py JAVA_SOURCE
 
 The peer's evaluation orders are worked out beforehand, and not timed. All of our preparation is timed.
 """
