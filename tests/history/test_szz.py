@@ -1,5 +1,7 @@
+from datetime import UTC, datetime
+
 import pytest
-from repos import CALCULATOR
+from repos import CALCULATOR, DAY
 
 from astonish import AstonishError, line_origins, mine, szz
 
@@ -78,11 +80,11 @@ def test_reverting_a_deletion_blames_the_deletion(repo, bug):
 def test_ignore_revs_file(repo, bug):
     sweep = repo.edit("Rename a parameter", "calc.py", "values", "numbers")
     fixed = fix(repo)
-    assert inducing(repo, fixed) == [sweep]
+    assert inducing(repo, fixed, variant="ag") == [sweep]
     repo.commit(
         "Ignore", {".git-blame-ignore-revs": f"\ufeff# sweep\r\n{sweep.upper()} # why\r\n{'0' * 40}\r\n"}
     )
-    result = szz(repo, [fixed])
+    result = szz(repo, [fixed], variant="ag")
     assert result.fixes[0].inducing == [bug]
     assert "1 unknown commit" in result.warnings[0]
 
@@ -102,16 +104,9 @@ def test_latest_and_largest_variants(repo, bug):
     large = repo.commit("Large", {"b.py": "x = 1\ny = 2\nz = 3\n"})
     latest = repo.edit("Latest", "calc.py", "len(values)", "len(values) + 1")
     fixed = repo.commit("Fix all", {"calc.py": CALCULATOR, "b.py": "x = 0\ny = 2\nz = 3\n"})
-    assert inducing(repo, fixed) == [latest, large, small, bug]
+    assert inducing(repo, fixed, variant="ma") == [latest, large, small, bug]
     assert inducing(repo, fixed, variant="r") == [latest]
     assert inducing(repo, fixed, variant="l") == [large]
-
-
-def test_a_fix_that_only_adds_says_so(repo, bug):
-    (traced,) = szz(
-        repo, [repo.edit("Fix", "calc.py", "    count =", "    assert values\n    count =")]
-    ).fixes
-    assert (traced.inducing, traced.note) == ([], "it only adds lines")
 
 
 def test_unknown_hash_in_a_list_is_reported_and_the_rest_traced(repo, bug):
@@ -147,3 +142,86 @@ def test_a_fix_must_change_the_products_code(repo, bug):
     repo.commit("Fix the mean", {"tests/test_a.py": "x = 1\n"})
     fixed = fix(repo)
     assert mine(repo).tables["fixes"]["commit"].to_pylist() == [fixed]
+
+
+def test_blames_who_wrote_the_token_and_not_who_last_touched_its_line(repo, bug):
+    later = repo.edit("Round", "calc.py", "sum(values) /", "fsum(values) /")
+    fixed = fix(repo)
+    (traced,) = szz(repo, [fixed]).fixes
+    assert traced.inducing == [bug]
+    assert later in [candidate.commit for candidate in traced.candidates[1:]]
+    assert sum(candidate.chance for candidate in traced.candidates) == pytest.approx(1, abs=1e-3)
+    assert inducing(repo, fixed, variant="ag") == [later]
+
+
+def test_follows_a_token_through_a_rename(repo):
+    repo.commit("Start", {"calc.py": CALCULATOR + "\n\ndef size(count):\n    return count\n"})
+    bug = repo.edit("Divide", "calc.py", "/ count", "/ count / count")
+    rename = repo.edit("Rename", "calc.py", "count", "number")
+    fixed = repo.edit("Fix", "calc.py", "/ number / number", "/ number")
+    assert (inducing(repo, fixed), inducing(repo, fixed, variant="ag")) == ([bug], [rename])
+
+
+@pytest.mark.parametrize(
+    ("variant", "follows"), [("default", True), ("ma", True), ("r", True), ("ag", False)]
+)
+def test_code_moved_to_another_file(repo, bug, variant, follows):
+    repo.commit("Grow", {"other.py": "".join(f"v{n} = {n}\n" for n in range(20))})
+    kept, moved = (repo.path / "calc.py").read_text().split("\n\n\n")
+    move = repo.commit(
+        "Move", {"calc.py": kept + "\n", "other.py": (repo.path / "other.py").read_text() + moved}
+    )
+    assert inducing(repo, fix(repo, "other.py"), variant=variant) == [bug if follows else move]
+
+
+def test_a_fix_that_only_adds_blames_the_code_that_it_guards(repo, bug):
+    guarded = repo.edit(
+        "Add", "calc.py", "def add", "def first(rows):\n    row = rows[0]\n    return row\n\n\ndef add"
+    )
+    repo.edit("Elsewhere", "calc.py", "a + b", "b + a")
+    fixed = repo.edit("Fix", "calc.py", "    row =", "    assert rows\n    row =")
+    assert inducing(repo, fixed) == [guarded]
+    (traced,) = szz(repo, [fixed], variant="ag").fixes
+    assert (traced.inducing, traced.note) == ([], "it only adds lines")
+
+
+def test_a_fix_that_puts_a_line_back_blames_its_deletion(repo, bug):
+    deletion = repo.edit("Drop", "calc.py", "    count = len(values)\n", "")
+    repo.edit("Elsewhere", "calc.py", "a + b", "b + a")
+    assert inducing(
+        repo, repo.edit("Fix", "calc.py", "    return sum", "    count = len(values)\n    return sum")
+    ) == [deletion]
+
+
+def test_a_trailer_is_believed_if_it_names_an_ancestor(repo, bug):
+    named = repo.commit("Call it", {"b.py": "mean([1])\n"})
+    repo.git("checkout", "-b", "side")
+    stranger = repo.commit("Aside", {"c.py": "x = 1\n"})
+    repo.git("checkout", "main")
+    fixed = repo.edit(
+        f'Mend\n\nFixes: {named[:12]} ("Call it")\nFixes: {stranger}', "calc.py", "count - 1", "count"
+    )
+    assert szz(repo, [stranger, fixed]).fixes[1].inducing == [named]
+    assert inducing(repo, fixed, trust_messages=False) == [bug]
+    assert mine(repo).tables["fixes"]["evidence"].to_pylist() == ["trailer"]
+
+
+def test_what_was_written_after_the_report_is_ruled_out(repo, bug, tmp_path):
+    export = tmp_path / "bugs.csv"
+    export.write_text(
+        f"Issue key,Issue Type,Created\nAPP-1,Bug,{datetime.fromtimestamp(repo.time + 60, UTC)}\n"
+    )
+    repo.time += 5 * DAY
+    attempt = repo.edit("Try", "calc.py", "count - 1", "count - 2")
+    fixed = repo.edit("APP-1", "calc.py", "count - 2", "count")
+    for variant in ("default", "b"):
+        assert inducing(repo, fixed, variant=variant) == [attempt]
+        assert inducing(repo, fixed, variant=variant, issues=export) == [bug]
+
+
+def test_a_small_tested_change_that_names_an_issue_is_a_fix(repo, bug):
+    repo.edit("APP-1 The mean of one value", "calc.py", "count - 1", "count - 2")
+    repo.write({"tests/test_a.py": "x = 1\n"})
+    fixed = repo.edit("APP-2 The mean of two values", "calc.py", "count - 2", "count")
+    (found,) = mine(repo).tables["fixes"].to_pylist()
+    assert (found["commit"], found["evidence"]) == (fixed, "shape")

@@ -6,11 +6,10 @@ from repos import astonish
 from samples import code, module
 from sklearn.ensemble import RandomForestClassifier
 
-from astonish import AstonishError, assess, evaluate, mine, save_model, train
+from astonish import AstonishError, assess, evaluate, save_model, train
 from astonish.history.function_trees import FunctionTrees
 from astonish.history.mining import open_history
 from astonish.history.repository import Repository
-from astonish.history.trackers import read_bugs
 from astonish.risk.paper import predictor
 from astonish.risk.paper.forest import RandomForest
 
@@ -103,35 +102,3 @@ def test_a_given_encoder_is_used_and_checked(project, tmp_path):
 def test_a_young_repository_falls_back_on_the_prior(repo):
     repo.commit("Start", {"a.py": module(1)})
     assert assess(repo, model="paper").model == "prior"
-
-
-def test_with_a_tracker_the_fixes_are_the_commits_that_name_its_bugs(repo, tmp_path):
-    export = tmp_path / "jira.csv"
-    export.write_text(
-        "Jira export\n\nSummary;Issue Type;Issue key;Resolution;Comment;Comment\n"
-        '"#1 crashes;\nbadly";Bug;APP-1;Fixed;a;b\nWish;Improvement;APP-2;Fixed;;\nNo;bug;APP-3;Not A Bug;;\n'
-    )
-    assert read_bugs(export).keys == {"APP-1"}
-    repo.commit("Start", {"a.py": "def f(a):\n    return a + 1\n"})
-    messages = ["Fix APP-2", "Fix APP-3", "Fix APP-11", "Tidy\n\nSee [app-1]."]
-    for number, message in enumerate(messages, 1):
-        repo.edit(message, "a.py", f"+ {number}", f"+ {number + 1}")
-    assert mine(repo).tables["fixes"].num_rows == 3
-    (fix,) = mine(repo, issues=export).tables["fixes"].to_pylist()
-    assert (fix["commit"], fix["evidence"]) == (repo.head, "tracker")
-    export.write_text("Key,Type\nOTHER-1,Defect\n")
-    assert "No commit names" in mine(repo, issues=export).warnings[0]
-
-
-@pytest.mark.parametrize(
-    ("content", "cause"),
-    [
-        ("Issue key\nAPP-1\n", "columns issue key, issue type"),
-        ("Issue key,Issue Type\n12,Bug\n", "line 2: '12' is not an issue key"),
-        ("Issue key,Issue Type\nAPP-1,Story\n", "its types are 'Story'"),
-    ],
-)
-def test_a_bad_export_names_the_cause(tmp_path, content, cause):
-    (tmp_path / "jira.csv").write_text(content)
-    with pytest.raises(AstonishError, match=cause):
-        read_bugs(tmp_path / "jira.csv")

@@ -59,9 +59,9 @@ def evaluate(
     if plot and not model.startswith("paper"):
         raise astonish.AstonishError("--plot draws the paper's Figure 4, and needs --model paper")
     outputs = [path.resolve() for path in (predictions, line_predictions) if path]
-    if len(set(outputs) - {path.resolve() for path in (labels, line_labels, *(issues or ())) if path}) < len(
-        outputs
-    ):
+    if len(
+        set(outputs) - {path.resolve() for path in (labels, line_labels, *map(Path, issues or ())) if path}
+    ) < len(outputs):
         raise astonish.AstonishError(
             "each predictions file must differ from the other and from the label files"
         )

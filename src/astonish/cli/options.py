@@ -28,9 +28,10 @@ Jobs = Annotated[int | None, typer.Option(min=1, help="Worker processes. By defa
 Seed = Annotated[int, typer.Option(min=0, help="Seed for random choices, where the command makes any.")]
 Model = Annotated[str, typer.Option(help="The risk model: default, paper, paper-enn, kamei or lines-added.")]
 Issues = Annotated[
-    list[Path] | None,
+    list[str] | None,
     typer.Option(
-        metavar="FILE", help="A Jira CSV export: the fixes are then the commits that name its bugs."
+        metavar="FILE|URL",
+        help="A Jira or GitHub export or project: fixes are the commits that name its bugs.",
     ),
 ]
 Embeddings = Annotated[

@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 import astonish
-from astonish.cli.options import Folder, Format, FormatOption, Jobs, Seed, repository
+from astonish.cli.options import Folder, Format, FormatOption, Issues, Jobs, Seed, repository
 from astonish.report.console import print_json, print_lines, showing_progress, warn
 
 
@@ -11,14 +11,18 @@ def szz(
     context: typer.Context,
     fixes: Annotated[list[str], typer.Argument(metavar="FIX...", help="The commits to trace.")],
     variant: Annotated[
-        str, typer.Option(help="default; b (plain blame); r (only the latest); l (only the largest).")
+        str, typer.Option(help="default (ours), or one of the published b, ag, ma, r and l.")
     ] = "default",
+    issues: Issues = None,
+    trust_messages: Annotated[
+        bool, typer.Option(help="Believe a message that blames a commit, as in Fixes: HASH.")
+    ] = True,
     output_format: FormatOption = Format.TEXT,
     folder: Folder = None,
     jobs: Jobs = None,
     seed: Seed = 0,
 ) -> None:
-    """Find the commits that wrote the lines which a fix changes.
+    """Find the commits that induced the defect which a fix mends.
 
     Example: astonish szz HEAD~3 4f2a91c
     """
@@ -26,7 +30,13 @@ def szz(
 
     with showing_progress() as progress:
         tracing = astonish.szz(
-            repository(context, folder), fixes, variant=variant.lower(), jobs=jobs, progress=progress
+            repository(context, folder),
+            fixes,
+            variant=variant.lower().removesuffix("-szz"),
+            issues=issues or (),
+            trust_messages=trust_messages,
+            jobs=jobs,
+            progress=progress,
         )
     warn(tracing.warnings)
     if output_format is Format.JSON:

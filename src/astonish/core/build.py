@@ -17,7 +17,7 @@ def build_digest(*packages: str) -> str:
     code = hashlib.sha256()
     for package in packages:
         folder = Path(__file__).parent.parent / package
-        for file in sorted([*folder.glob("*.py"), *folder.glob("*.json")]):
+        for file in sorted([*folder.rglob("*.py"), *folder.rglob("*.json")]):
             code.update(file.read_bytes())
     for name in re.findall(
         r"^(?:tree-sitter[\w-]*|pygments|rapidfuzz)", "\n".join(requires("astonish") or ()), re.M

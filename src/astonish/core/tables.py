@@ -55,14 +55,7 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]
         )
 
 
-def read_columns(
-    path: Path, columns: Sequence[str], optional: Sequence[str] = ()
-) -> Iterator[tuple[int, list[str]]]:
-    """The line number and the named cells of each row, wherever the header is and whatever separates it.
-
-    A column may have several names, as in "issue key|key".
-    """
-    csv.field_size_limit(MAX_LABEL_FILE_BYTES)  # a tracker's export holds pasted logs
+def read_limited(path: Path) -> bytes:
     try:
         with path.open("rb") as stream:
             content = stream.read(MAX_LABEL_FILE_BYTES + 1)
@@ -70,6 +63,18 @@ def read_columns(
         raise AstonishError(f"cannot read {path}: {error.strerror}") from error
     if len(content) > MAX_LABEL_FILE_BYTES:
         raise AstonishError(f"{path} is larger than {MAX_LABEL_FILE_BYTES >> 20} MiB")
+    return content
+
+
+def read_columns(
+    path: Path, columns: Sequence[str], optional: Sequence[str] = (), content: bytes | None = None
+) -> Iterator[tuple[int, list[str]]]:
+    """The line number and the named cells of each row, wherever the header is and whatever separates it.
+
+    A column may have several names, as in "issue key|key".
+    """
+    csv.field_size_limit(MAX_LABEL_FILE_BYTES)  # a tracker's export holds pasted logs
+    content = read_limited(path) if content is None else content
     lines = io.StringIO(content.decode("utf-8-sig", errors="surrogateescape"), newline="").readlines()
     try:
         start, separator, header = _find_header(path, lines, columns)

@@ -110,13 +110,13 @@ class CommitGraph:
         self.by_hash[commit.hash] = commit
 
 
-def ancestors(tips: Iterable[Commit]) -> set[Commit]:
-    """The tips and all that they descend from."""
+def ancestors(tips: Iterable[Commit], oldest: int = 0) -> set[Commit]:
+    """The tips and all that they descend from, leaving out the commits whose id is below `oldest`."""
     found = set(tips)
     pending = list(found)
     while pending:
         for parent in pending.pop().parents:
-            if parent not in found:
+            if parent not in found and parent.id >= oldest:
                 found.add(parent)
                 pending.append(parent)
     return found

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from astonish.core.errors import AstonishError
 from astonish.core.git import as_unicode
-from astonish.core.progress import Progress, silent
+from astonish.core.progress import Progress, shown, silent
 from astonish.core.tables import replacing, write_csv
 from astonish.core.types import Paths, StrPath
-from astonish.history.commits import Commit, CommitText, ancestors, in_time_order
+from astonish.history.commits import Commit, ancestors, in_time_order
 from astonish.history.mining import History, open_history
 from astonish.history.repository import Repository
 from astonish.history.tracing import Tracer, ignored_commits
@@ -95,21 +95,23 @@ def mine(
     """Mine HEAD, or `revision`, and its ancestors. `code` adds each function's text before and after."""
     found = Repository.find(repository)
     tip = found.head() if revision is None else found.resolve(revision)
-    with open_history(found, jobs, progress, read_bugs(issues)) as history:
+    with open_history(found, jobs, progress, read_bugs(issues, progress)) as history:
         commits = in_time_order(ancestors(history.read([tip] if tip else [])))
         history.analyse()
         ignored, warnings = ignored_commits(history, tip or "HEAD", use_work_tree=True)
-        links = _trace_fixes(history, commits, ignored)
+        tracer = Tracer(history)
+        evidence = tracer.fixes_among([commit for commit in commits if commit not in ignored])
+        links = {
+            fix: {suspect.commit: len(suspect.places) for suspect in tracer.trace(fix, ignored)}
+            for fix in shown(progress, "Tracing fixes", evidence)
+        }
         inducing = {commit for blamed in links.values() for commit in blamed}
         counted = [commit for commit in commits if commit.has_own_change]
         place = {commit: index for index, commit in enumerate(commits)}
         rows = {
             "commits": _commit_rows(history, commits, set(links), inducing),
             "function_changes": _function_rows(history, counted, code),
-            "fixes": (
-                (fix.hash, history.fix_evidence(fix), fix.subject, len(blamed))
-                for fix, blamed in links.items()
-            ),
+            "fixes": ((fix.hash, evidence[fix], fix.subject, len(blamed)) for fix, blamed in links.items()),
             "inducing": (
                 (fix.hash, commit.hash, blamed[commit], round((fix.time - commit.time) / 86_400, 3))
                 for fix, blamed in links.items()
@@ -129,24 +131,10 @@ def mine(
         )
 
 
-def _trace_fixes(
-    history: History, commits: Sequence[Commit], ignored: set[Commit]
-) -> dict[Commit, Counter[Commit]]:
-    tracer = Tracer(history)
-    fixes = [commit for commit in commits if tracer.is_fix(commit) and commit not in ignored]
-    links = {}
-    for done, fix in enumerate(fixes):
-        history.progress("Tracing fixes", done, len(fixes))
-        links[fix] = Counter(line.version.commit for line in tracer.trace(fix, ignored))
-    return links
-
-
 def _commit_rows(
     history: History, commits: Sequence[Commit], fixes: set[Commit], inducing: set[Commit]
 ) -> Iterator[Row]:
-    raw = history.objects.reader.read(commit.hash for commit in commits)
-    for commit in commits:
-        text = CommitText.parse(raw[commit.hash])
+    for commit, text in zip(commits, history.texts(commits), strict=True):
         counted = commit.has_own_change
         edits = [edit for _, edit in history.changes(commit)] if counted else []
         yield (

@@ -45,11 +45,32 @@ _DEFECT = _pattern(
 )
 _SYMPTOM = _pattern(
     rf"""{_DEFECT.pattern} | \b(?:bugs?|defects?|regressions?(?!\ test)|incorrect(?:ly)?|wrong(?:ly)?
-    |erroneous(?:ly)?|broken|corrected|repair(?:s|ed)?)\b | (?:^|[:\]]\ )correct\b"""
+    |erroneous(?:ly)?|broken|corrected|repair(?:s|ed)?|faulty|bugg(?:y|ed)|mistakenly|accidentally
+    |unexpected(?:ly)?|(?:edge|corner)[-\ ]cases?)\b | (?:^|[:\]]\ )correct\b"""
 )
 _FAILURE = _pattern(
     r"""\b(?:fails?|failed|failure|throws|panics?|hangs?|leaks?|overflows?|invalid|does\ ?n[o']t|should
-    |not\ (?:work|handl)\w+)\b"""
+    |not|cannot|can'?t|unable|never|must|ignore[sd]|los(?:es|t)|returns|causes?|inconsisten\w+|undefined|missing
+    |problems?|errors?|\w*exceptions?(?=\ (?:in|on|when|if|with|from|during)\b)|flaws?|corrupt\w*|unsafe
+    |too\ \w+|thread[-\ ]safe\w*|reported\ by)\b"""
+)
+# Verbs of mending, at the start of a subject.
+_MENDING = _pattern(
+    rf"""(?:\W*{_ISSUE}\W*)? (?:[\w./-]{{1,30}}:\ )? (?: (?:prevent|guard|restor|reject|enforc)(?:e?s?|ed|ing)
+    | (?:properly|correctly|gracefully)\ \w+ | handle[sd]?\ (?:\w+\
+    ){{0,2}}(?:null|nil|none|empty|missing|invalid|\w*errors?)
+    | check\ for | (?:do\ not|don'?t)[ ]
+    (?:crash|fail|throw|raise|panic|leak|lose|drop|ignore|swallow|assume|overwrite) )\b"""
+)
+_RESHAPING = _pattern(
+    r"""\b(?:add(?:s|ed|ing)?\ (?!(?:a\ |unit\ )*(?:test|check))|(?:re)?mov(?:e|ed|ing)|renam\w+
+    |deprecat\w+|refactor\w*|simplif\w+|clean\w*|perform\w+|speed\w*|faster|optimi[sz]\w+|improve\w*
+    |replac\w+|support|new|upgrad\w+)\b"""
+)
+_BLAME = _pattern(
+    r"""(?: ^[\ \t]*(?:fixes|regression|broken-by|caused-by): | \bthis\ reverts
+    | \b(?:introduced|broken|caused|regressed)\s+(?:by|in) | \bregression\s+(?:from|in|since) )
+    \s+ (?:commit\s+)? ([0-9a-f]{7,64}) \b"""
 )
 _GAP = _pattern(r"\b(?:missing|check|guard)\b")
 _FIXES_ISSUE = _pattern(
@@ -68,11 +89,7 @@ def fix_evidence(message: str) -> str | None:
     >>> [fix_evidence(text) for text in ("fix(parser): stop at EOF", "Fix a typo", "Handle EOF, fixes #7")]
     ['conventional', None, 'issue']
     """
-    message = message[:_MAX_MESSAGE].replace("\r", "").strip()
-    subject, _, body = message.partition("\n")
-    if re.fullmatch(r"\W*[A-Z][A-Z0-9]+-\d+\W*", subject):  # a bare issue key; the summary follows
-        summary, _, body = body.lstrip().partition("\n")
-        subject = f"{subject} {summary}"
+    message, subject, body = _parts(message)
     if _REVERT.match(message):
         return "revert"
     if _is_upkeep(subject):
@@ -89,9 +106,39 @@ def fix_evidence(message: str) -> str | None:
     if _FIXES_ISSUE.search(message) or (names_issue and _FAILURE.search(subject)):
         return "issue"
     body = _UPKEEP_FIX.sub("", body)
-    if _FIX.search(subject) or _SYMPTOM.search(subject) or _FIX_SENTENCE.search(body):
+    if (
+        _FIX.search(subject)
+        or _SYMPTOM.search(subject)
+        or _MENDING.match(subject)
+        or _FIX_SENTENCE.search(body)
+    ):
         return "keyword"
     return "issue" if names_issue and _SYMPTOM.search(body) else None
+
+
+def may_be_fix(message: str) -> bool:
+    """It names an issue, and does not say that it adds or reshapes. The change itself must settle it."""
+    message, subject, _ = _parts(message)
+    is_other = _CONVENTIONAL.match(subject) or _RESHAPING.search(subject) or _NEW_WORK.match(subject)
+    return bool(_NAMES_ISSUE.search(message)) and not is_other and not _is_upkeep(subject)
+
+
+def blamed_hashes(message: str) -> list[str]:
+    """The commits that a message itself holds responsible.
+
+    >>> blamed_hashes('Stop the leak\\n\\nFixes: 1a2b3c4d ("Add a cache")\\nSee 9f8e7d6c')
+    ['1a2b3c4d']
+    """
+    return _BLAME.findall(message[:_MAX_MESSAGE])
+
+
+def _parts(message: str) -> tuple[str, str, str]:
+    message = message[:_MAX_MESSAGE].replace("\r", "").strip()
+    subject, _, body = message.partition("\n")
+    if re.fullmatch(r"\W*[A-Z][A-Z0-9]+-\d+\W*", subject):  # a bare issue key; the summary follows
+        summary, _, body = body.lstrip().partition("\n")
+        subject = f"{subject} {summary}"
+    return message, subject, body
 
 
 def _is_upkeep(subject: str) -> bool:

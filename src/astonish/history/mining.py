@@ -55,7 +55,8 @@ class History:
         self.versions = Versions(self._db, self.graph)
         self.edit = lru_cache(maxsize=30_000)(self._load_edit)
         self._cut = repository.shallow
-        self._bugs, self._bugs_named = bugs, dict[str, set[str]]()
+        self._unanalysed: dict[int, tuple[int, Request]] | None = None
+        self.bugs, self._texts = bugs, dict[str, CommitText]()
         self.fixes_key = bugs.digest if bugs else ""  # for results that depend on what a fix is
 
     def read(self, tips: Sequence[str]) -> list[Commit]:
@@ -65,29 +66,55 @@ class History:
         done = 0
         while done < len(listed):
             self.progress("Reading commits", done, len(listed))
+            self._unanalysed = None
             done += self._read_some(listed[done : done + _COMMITS_PER_SAVE])
             self.cache.save()
         return [self.graph.by_hash[tip] for tip in tips]
 
     def analyse(self, only: Collection[int] | None = None) -> None:
         """Compare the file versions that have been read: all of them, or the given edits."""
-        pending = self._db.execute(
-            "SELECT id, old_blob, old_language, new_blob, new_language FROM pairs "
-            "WHERE id NOT IN analysed ORDER BY lineage, id"
+        if self._unanalysed is None:
+            pending = self._db.execute(
+                "SELECT id, old_blob, old_language, new_blob, new_language FROM pairs "
+                "WHERE id NOT IN analysed ORDER BY lineage, id"
+            )
+            self._unanalysed = {row[0]: (place, Request(*row)) for place, row in enumerate(pending)}
+        wanted = (
+            list(self._unanalysed) if only is None else [edit for edit in only if edit in self._unanalysed]
         )
-        requests = [Request(*row) for row in pending if only is None or row[0] in only]
+        if not (requests := [request for _, request in sorted(map(self._unanalysed.pop, wanted))]):
+            return
         blobs = {blob for request in requests for blob in (request.old_blob, request.new_blob) if blob}
         sizes = {blob: size for blob, (_, size) in self.objects.reader.describe(blobs).items()}
         self._note_missing(blobs - sizes.keys())
         done = 0
-        if requests:
-            self.progress("Parsing changes", done, len(requests))
+        self.progress("Parsing changes", done, len(requests))
         for results in run_all(analyse, batches(self.objects, requests, sizes), self.jobs):
             self._db.executemany("INSERT INTO edits VALUES (?, ?, ?)", results)
             self._db.executemany("INSERT INTO analysed VALUES (?)", [result[2:] for result in results])
             self.cache.save()
             done += len(results)
             self.progress("Parsing changes", done, len(requests))
+
+    def analyse_behind(self, *versions: Version) -> None:
+        """Compare only what the origins of these versions depend on."""
+        if self._unanalysed == {}:
+            return
+        seen, edits, pending = {version.id for version in versions}, set(), list(versions)
+        while pending:
+            for step in pending.pop().steps:
+                edits.add(step.edit)
+                if step.before and step.before not in seen:
+                    seen.add(step.before)
+                    pending.append(self.versions[step.before])
+        self.analyse(edits)
+
+    def texts(self, commits: Sequence[Commit]) -> list[CommitText]:
+        """Ask for many at once where possible: each call for new ones runs git."""
+        if unread := [commit.hash for commit in commits if commit.hash not in self._texts]:
+            for name, raw in self.objects.reader.read(unread).items():
+                self._texts[name] = CommitText.parse(raw)
+        return [self._texts[commit.hash] for commit in commits]
 
     def changes(self, commit: Commit) -> list[tuple[Version, Edit]]:
         """The source files whose content differs from the first parent's, in path order."""
@@ -98,15 +125,9 @@ class History:
         (packed,) = self._db.execute("SELECT delta FROM edits WHERE id = ?", version.steps[0][1:]).fetchone()
         return CodeDelta.from_bytes(packed)
 
-    def fix_evidence(self, commit: Commit) -> str | None:
-        """With a tracker, a fix is a commit that names one of its bugs. Otherwise the message decides."""
-        if self._bugs is None:
-            return commit.fix_evidence
-        if commit.hash not in self._bugs_named:
-            unread = [name for name in self.graph.by_hash if name not in self._bugs_named]
-            for name, raw in self.objects.reader.read(unread).items():
-                self._bugs_named[name] = self._bugs.named_in(CommitText.parse(raw).message)
-        return "tracker" if len(commit.parents) == 1 and self._bugs_named.get(commit.hash) else None
+    def names_a_bug(self) -> bool:
+        """Whether any commit names one of the tracker's."""
+        return any(self.bugs and self.bugs.named_in(text.message) for text in self.texts(self.graph.by_id))
 
     def is_bulk(self, commit: Commit) -> bool:
         edits = [edit for _, edit in self.changes(commit) if edit.changes_code]
@@ -143,8 +164,12 @@ class History:
                 f"The repository is missing {counted(count, 'object')}, such as {example}; the changes that "
                 "need them are left out. `git fsck` lists them."
             )
-        if self._bugs and not any(map(self.fix_evidence, self.graph.by_id)):
-            found.append(f"No commit names any of the tracker's {counted(len(self._bugs.keys), 'bug')}.")
+        if self.bugs:
+            found += self.bugs.warnings
+            if not self.names_a_bug():
+                found.append(
+                    f"No commit names any of the tracker's {counted(len(self.bugs.created), 'bug')}."
+                )
         return found
 
     def _load_edit(self, number: int) -> Edit:
@@ -241,7 +266,10 @@ def open_history(
             return not objects.reader.describe(name for (name,) in store.db.execute("SELECT * FROM missing"))
 
         key = " ".join(
-            [build_digest("core", "syntax", "models", "history", "risk"), *sorted(repository.shallow)]
+            [
+                build_digest("core", "syntax", "models", "history", "risk"),
+                *sorted(repository.shallow),
+            ]
         )
         with open_cache(repository.cache_folder, key, still_missing) as store:
             yield History(repository, objects, store, jobs, progress, bugs)

@@ -93,16 +93,3 @@ class Origins:
         self._rows += len(origins)
         while self._rows > _ROWS_IN_MEMORY and len(self._known) > 64:  # room for an octopus merge
             self._rows -= len(self._known.popitem(last=False)[1][0])
-
-
-def edits_behind(history: History, versions: list[Version]) -> set[int]:
-    """The edits that the origins of these versions depend on."""
-    seen, edits = {version.id for version in versions}, set()
-    pending = list(versions)
-    while pending:
-        for step in pending.pop().steps:
-            edits.add(step.edit)
-            if step.before and step.before not in seen:
-                seen.add(step.before)
-                pending.append(history.versions[step.before])
-    return edits

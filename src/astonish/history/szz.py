@@ -5,18 +5,26 @@ from dataclasses import dataclass
 
 from astonish.core.errors import AstonishError
 from astonish.core.progress import Progress, silent
-from astonish.core.types import StrPath
-from astonish.history.commits import Commit, in_time_order
+from astonish.core.types import Paths, StrPath
+from astonish.history.commits import Commit
 from astonish.history.mining import History, open_history
-from astonish.history.origins import UNKNOWN, Origins, edits_behind, split
+from astonish.history.origins import UNKNOWN, Origins, split
 from astonish.history.repository import Repository
 from astonish.history.tracing import Tracer, ignored_commits
+from astonish.history.trackers import read_bugs
+
+
+@dataclass(frozen=True)
+class Candidate:
+    commit: str
+    chance: float
 
 
 @dataclass(frozen=True)
 class Traced:
     fix: str
-    inducing: list[str]  # latest first
+    inducing: list[str]  # likeliest first; for the other variants, latest first
+    candidates: list[Candidate]  # all that the default variant weighed
     note: str | None  # why there are none
 
 
@@ -33,28 +41,35 @@ def szz(
     fixes: Sequence[str],
     *,
     variant: str = "default",
+    issues: Paths = (),
+    trust_messages: bool = True,
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> Tracing:
-    """The commits that wrote the lines which each fix changes. Unknown names are passed over."""
+    """The commits that induced each fix. Unknown names are passed over.
+
+    `issues` are trackers, whose dates rule out what was written after a bug was reported. With
+    `trust_messages`, the default variant believes a message that blames a commit by its hash.
+    """
     found = Repository.find(repository)
     hashes = {name: found.try_resolve(name) for name in ([fixes] if isinstance(fixes, str) else fixes)}
     unknown = [name for name, full in hashes.items() if not full]
     if unknown and len(unknown) == len(hashes):
         found.resolve(unknown[0])  # raises
-    with open_history(found, jobs, progress) as history:
-        tracer = Tracer(history, variant)
+    with open_history(found, jobs, progress, read_bugs(issues, progress)) as history:
+        tracer = Tracer(history, variant, trust_messages)
         commits = history.read(list(dict.fromkeys(filter(None, hashes.values()))))
         touched = [version for commit in commits for version in history.versions.of_commit(commit)]
-        history.analyse(edits_behind(history, touched))
+        history.analyse_behind(*touched)
         ignored, warnings = ignored_commits(history, found.head() or "HEAD", use_work_tree=True)
         traced, named = [], list(commits)
         for fix in commits:
-            inducing = in_time_order({line.version.commit for line in tracer.trace(fix, ignored)})[::-1]
+            inducing = [suspect.commit for suspect in tracer.trace(fix, ignored)]
+            weighed = tracer.suspects(fix, ignored) if variant == "default" else []
+            candidates = [Candidate(suspect.commit.hash, round(suspect.chance, 4)) for suspect in weighed]
             named += inducing
-            traced.append(
-                Traced(fix.hash, [c.hash for c in inducing], None if inducing else _why_none(history, fix))
-            )
+            note = None if inducing else _why_none(history, fix)
+            traced.append(Traced(fix.hash, [commit.hash for commit in inducing], candidates, note))
         warnings += [f"{name} does not name exactly one commit here, and is left out." for name in unknown]
         return Tracing(traced, unknown, {c.hash: c.subject for c in named}, history.warnings() + warnings)
 
@@ -88,7 +103,7 @@ def line_origins(
             if not (version := history.versions.at(commit, path)):
                 raise AstonishError(f"{path} is not a source file that is followed in {revision}")
             versions.append(version)
-        history.analyse(edits_behind(history, versions))
+        history.analyse_behind(*versions)
         origins = Origins(history, through_layout)
         return {
             version.path: [

@@ -110,7 +110,7 @@ def evaluate(
     found = Repository.find(repository)
     if not (tip := found.resolve(revision) if revision else found.head()):
         raise AstonishError("this repository has no commits to evaluate on")
-    with open_history(found, jobs, progress, read_bugs(issues)) as history:
+    with open_history(found, jobs, progress, read_bugs(issues, progress)) as history:
         (head,) = history.read([tip])
         supplied, skipped = (
             attach_commit_labels(history, commit_rows) if commit_rows is not None else (None, 0)

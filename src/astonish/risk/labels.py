@@ -46,13 +46,13 @@ def own_labels(facts: Facts, checkpoint: Commit, window: int | None = WINDOW) ->
     facts.measure(commits)
     changes = facts.changes(commits)
     ignored, _ = ignored_commits(facts.history, checkpoint.hash)
-    fixes = list(filter(facts.tracer.is_fix, commits))
+    fixes = facts.tracer.fixes_among(commits)
     buggy_lines: dict[Commit, set[tuple[int, int]]] = {}
     delay: dict[Commit, int] = {}
     for fix in fixes:
-        for version, row in facts.tracer.trace(fix, ignored):
-            buggy_lines.setdefault(version.commit, set()).add((version.id, row))
-            delay.setdefault(version.commit, max(fix.time - version.commit.time, 0))
+        for commit, _, places in facts.tracer.trace(fix, ignored):
+            buggy_lines.setdefault(commit, set()).update((version.id, row) for version, row in places)
+            delay.setdefault(commit, max(fix.time - commit.time, 0))
     usable = (changes["changes_code"] > 0) & (changes["is_bulk"] == 0) & (changes["is_incomplete"] == 0)
     commits = [commit for commit, keep in zip(commits, usable, strict=True) if keep and commit not in ignored]
     is_buggy = np.array([commit in buggy_lines for commit in commits], bool)

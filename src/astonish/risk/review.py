@@ -56,7 +56,7 @@ def assess(
     encoder = check_model(model, embeddings)
     if top < 0:
         raise AstonishError(f"top must be 0 or more, not {top}")
-    with open_history(Repository.find(repository), jobs, progress, read_bugs(issues)) as history:
+    with open_history(Repository.find(repository), jobs, progress, read_bugs(issues, progress)) as history:
         selection = select(history, revision, staged)
         history.analyse()
         facts, commits, change = Facts(history), selection.commits, selection.change

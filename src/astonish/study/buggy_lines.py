@@ -29,7 +29,7 @@ def bits_around_fixes(history: History, tip: str, seed: int) -> list[list[Any]]:
     """
     (head,) = history.read([tip])
     history.analyse()
-    fixes, model, rows = set(filter(Tracer(history).is_fix, ancestors([head]))), MovingModel(history), []
+    fixes, model, rows = Tracer(history).fixes_among(list(ancestors([head]))), MovingModel(history), []
     for fix in shown(history.progress, "Scoring fixes", in_walking_order(history, fixes)):
         changes = [(version, edit) for version, edit in history.changes(fix) if version.is_product]
         if sum(len(edit.removed) + len(edit.written) for _, edit in changes) <= MOST_LINES:

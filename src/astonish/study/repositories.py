@@ -8,7 +8,6 @@ from typing import Any
 from astonish.core.build import digest
 from astonish.core.errors import AstonishError
 from astonish.core.progress import Progress
-from astonish.history.commits import ancestors
 from astonish.history.mining import open_history
 from astonish.history.repository import Repository
 from astonish.history.trackers import Bugs
@@ -44,8 +43,8 @@ def _study(
 ) -> dict[str, Any]:
     """A tracker is for the repositories whose commits name its bugs."""
     with open_history(Repository.find(path), jobs, progress, bugs) as history:
-        (head,) = history.read([tip])
-        bugs = bugs if bugs and any(map(history.fix_evidence, ancestors([head]))) else None
+        history.read([tip])
+        bugs = bugs if history.names_a_bug() else None
     with open_history(Repository.find(path), jobs, progress, bugs) as history:
         lines = bits_around_fixes(history, tip, seed)
     found = evaluate(

@@ -58,7 +58,11 @@ def run_study(
     require("neural")
     if embeddings:
         load_encoder(embeddings)
-    bugs, encoder, warnings = read_bugs(issues), Path(embeddings) if embeddings else None, list[str]()
+    bugs, encoder, warnings = (
+        read_bugs(issues, progress),
+        Path(embeddings) if embeddings else None,
+        list[str](),
+    )
     mining = _named_apart(
         plan_repository(path, bugs, encoder, settings, seed) for path in dict.fromkeys(clones)
     )

@@ -48,7 +48,7 @@ class PaperJudge:
         if checkpoint is None or history.repository.shallow:
             return None
         weights = given and [digest(array.tobytes()) for _, array in sorted(given.to_arrays()[0].items())]
-        code = build_digest("corpus", "models/neural", "risk/paper")
+        code = build_digest("corpus")
         file = self._folder / digest(
             checkpoint.hash, self._model, self._seed, weights, history.fixes_key, code
         )

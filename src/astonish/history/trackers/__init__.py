@@ -1,0 +1,30 @@
+"""Which issues are bugs, from a tracker or its export."""
+
+import os
+import re
+from pathlib import Path
+
+from astonish.core.progress import Progress, silent
+from astonish.core.types import Paths
+from astonish.history.trackers.bugs import Bugs, Issue
+
+__all__ = ["Bugs", "read_bugs"]
+
+
+def read_bugs(sources: Paths | Bugs, progress: Progress = silent) -> Bugs | None:
+    """Each source is an exported file or a tracker's address; only an address uses the network."""
+    if isinstance(sources, Bugs):
+        return sources
+    listed = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
+    found: list[Issue] = []
+    warnings: list[str] = []
+    for source in listed:
+        if isinstance(source, str) and re.match("https?://", source, re.IGNORECASE):
+            from astonish.history.trackers.services import fetch_issues
+
+            found += fetch_issues(source, warnings, progress)
+        else:
+            from astonish.history.trackers.exports import read_export
+
+            found += read_export(Path(source))
+    return Bugs.among(found, warnings) if listed else None
