@@ -13,7 +13,6 @@ from astonish.cli.options import (
     Issues,
     Jobs,
     Model,
-    Plot,
     Seed,
     repository,
 )
@@ -22,6 +21,10 @@ from astonish.report.console import print_json, print_lines, showing_progress, w
 
 def _csv(purpose: str) -> Any:
     return typer.Option(metavar="CSV", help=purpose)
+
+
+def _image(purpose: str) -> Any:
+    return typer.Option(metavar="FILE", help=purpose)
 
 
 def _day(purpose: str) -> Any:
@@ -42,7 +45,11 @@ def evaluate(
     hindsight: Annotated[
         bool, typer.Option("--hindsight", help="Train on fixes that had not yet landed, as the paper does.")
     ] = False,
-    plot: Plot = None,
+    product_only: Annotated[
+        bool, typer.Option("--product-only", help="Leave out commits that touch no source outside tests.")
+    ] = False,
+    plot: Annotated[Path | None, _image("Draw how often each band of risk was buggy.")] = None,
+    shift_plot: Annotated[Path | None, _image("For paper: draw node labels around inducing commits.")] = None,
     output_format: FormatOption = Format.TEXT,
     folder: Folder = None,
     jobs: Jobs = None,
@@ -53,11 +60,12 @@ def evaluate(
     Example: astonish evaluate --labels labels.csv --predictions out.csv
     """
     from astonish.report import evaluation as report
-    from astonish.report.plots import check_plot_name, plot_label_shifts
+    from astonish.report.plots import check_plot_name, plot_label_shifts, plot_reliability
 
     check_plot_name(plot)
-    if plot and not model.startswith("paper"):
-        raise astonish.AstonishError("--plot draws the paper's Figure 4, and needs --model paper")
+    check_plot_name(shift_plot)
+    if shift_plot and not model.startswith("paper"):
+        raise astonish.AstonishError("--shift-plot draws the paper's Figure 4, and needs --model paper")
     outputs = [path.resolve() for path in (predictions, line_predictions) if path]
     if len(
         set(outputs) - {path.resolve() for path in (labels, line_labels, *map(Path, issues or ())) if path}
@@ -75,6 +83,7 @@ def evaluate(
             line_labels=line_labels,
             since=since.date() if since else None,
             until=until.date() if until else None,
+            product_only=product_only,
             hindsight=hindsight,
             seed=seed,
             jobs=jobs,
@@ -84,8 +93,10 @@ def evaluate(
         report.write_predictions(evaluation, predictions)
     if line_predictions:
         report.write_line_predictions(evaluation, line_predictions)
-    if plot and evaluation.paper:
-        plot_label_shifts({"": evaluation.paper.label_shift}, plot)
+    if plot:
+        plot_reliability({model: evaluation.reliability}, plot)
+    if shift_plot and evaluation.paper:
+        plot_label_shifts({"": evaluation.paper.label_shift}, shift_plot)
     warn(evaluation.warnings)
     if output_format is Format.JSON:
         print_json(evaluation)

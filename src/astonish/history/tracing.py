@@ -4,6 +4,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from copy import copy
 
 from astonish.core.build import digest
 from astonish.core.errors import AstonishError
@@ -63,6 +64,12 @@ class Tracer:
             and sum(len(edit.written) for edit in edits) <= _MOST_LINES_OF_A_LIKELY_FIX
             and any(change.before and change.after for edit in edits for change in edit.functions)
         )
+
+    def as_variant(self, variant: str) -> "Tracer":
+        """Shares this one's origins, and so cannot be `b`."""
+        other = copy(self)
+        other._variant, other._trusts = variant, False
+        return other
 
     def trace(self, fix: Commit, ignored: Collection[Commit] = ()) -> list[Suspect]:
         """The inducing commits."""

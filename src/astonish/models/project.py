@@ -12,15 +12,13 @@ from astonish.syntax.code import Code
 ORDER = 4
 CACHE_ORDER = 3
 NODE_KINDS = 1024  # no grammar has more
-_PROJECT, _WHOLE_LINE = 1, 2  # key spaces; a file's is its lineage, and a grammar's the hash of its name
+_PROJECT = 1  # a key space; a file's is its lineage, and a grammar's the hash of its name
 
 
 @dataclass(frozen=True)
 class Surprise:
     token_bits: Array
-    is_unseen: Array  # for each token: nowhere in the project, nor earlier in these lines
     node_bits: Array
-    is_copy: Array  # for each line: the project has one with the same tokens
 
 
 class ProjectModel:
@@ -37,11 +35,11 @@ class ProjectModel:
 
     def score(self, code: Code, file: int, language: str) -> Surprise:
         """The cache also sees the earlier of these lines. A token never seen pays for its spelling."""
-        project, local, tree, whole_lines = _events(code, file, language)
+        project, local, tree = _events(code, file, language)
         seen, escape = with_cache(self.table.predict(*project), self.table.predict(*local, adapt=True))
         token_bits = bits_of(seen, escape, code.tokens["spelling"] / 16)
         node_bits = bits_of(*self.table.predict(*tree), np.log2(NODE_KINDS))
-        return Surprise(token_bits, seen == 0, node_bits, self.table.predict(*whole_lines)[0] > 0)
+        return Surprise(token_bits, node_bits)
 
 
 def _events(code: Code, file: int, language: str) -> list[tuple[Array, Array]]:
@@ -51,7 +49,6 @@ def _events(code: Code, file: int, language: str) -> list[tuple[Array, Array]]:
         (ngram_contexts(symbols, lengths, ORDER, _PROJECT), symbols),
         (ngram_contexts(symbols, lengths, CACHE_ORDER, file), symbols),
         (_tree_contexts(places, zlib.crc32(language.encode())), places[:, 0].copy()),
-        (np.full((len(lengths), 1), _WHOLE_LINE, np.uint64), code.lines["text"].copy()),
     ]
 
 

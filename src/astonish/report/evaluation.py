@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _HEADINGS = {
     "auc": "AUC",
     "average_precision": "AP",
+    "precision_in_top_tenth": "Top 10%",
     "precision": "Prec.",
     "recall": "Recall",
     "f1": "F1",
@@ -28,6 +29,9 @@ _HEADINGS = {
     "recall_at_20_percent": "Top 20%",
     "top_5_hit": "Top 5",
     "first_hit_rank": "1st hit",
+    "recall_at_20_percent_of_tokens": "By tokens: top 20%",
+    "top_5_hit_by_tokens": "Top 5",
+    "first_hit_by_tokens": "1st hit",
 }
 _LABELS = {
     "szz": "SZZ labels; each fold learns only from the fixes that had landed before it",

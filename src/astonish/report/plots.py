@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from astonish.measures.entropy import Entropy
     from astonish.measures.zipf import ZipfFit
+    from astonish.risk.metrics import Band
     from astonish.risk.paper.label_shift import LabelShift
 
 _FORMATS = ("png", "svg", "pdf")
@@ -82,6 +83,18 @@ def plot_label_shifts(shifts: Mapping[str, "LabelShift"], path: Path) -> None:
             axes.plot(ranks, shares, marker, color=f"C{number}", fillstyle="none", markersize=5, label=label)
     if any(shift.labels for shift in shifts.values()):
         axes.set_yscale("log", nonpositive="mask")
+    _save(axes, path)
+
+
+def plot_reliability(curves: Mapping[str, Sequence["Band"]], path: Path) -> None:
+    axes = _axes("Risk given", "Share that proved buggy", "Reliability, in bands of equal size")
+    for name, bands in curves.items():
+        risk, buggy, count = np.array([(band.risk, band.buggy, band.commits) for band in bands]).T
+        axes.errorbar(
+            risk, buggy, 1.96 * np.sqrt(buggy * (1 - buggy) / count), fmt="o-", capsize=2, label=name
+        )
+    axes.axline((0, 0), slope=1, color="gray", linestyle="--", linewidth=0.8, label="perfect")
+    axes.set(xlim=(0, None), ylim=(0, None))
     _save(axes, path)
 
 

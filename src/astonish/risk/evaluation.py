@@ -24,23 +24,33 @@ from astonish.risk.label_files import (
     read_commit_labels,
     read_line_labels,
 )
-from astonish.risk.labels import BuggyLines, Labelled, change_facts, mark_lines, own_labels
+from astonish.risk.labels import BuggyLines, Labelled, own_labels
+from astonish.risk.line_evaluation import rank_lines
 from astonish.risk.metrics import (
+    Band,
     Metrics,
     best_threshold,
     commit_metrics,
-    line_metrics,
     mean_metrics,
+    ranking_metrics,
     recall_at_effort,
+    reliability,
 )
 from astonish.risk.paper.verdict import FLAG_ABOVE, Verdict
-from astonish.risk.training import Judge, check_model, fit, prior
+from astonish.risk.training import (
+    Judge,
+    change_facts,
+    check_model,
+    checkpoint_for_child_of,
+    fit,
+    judge_at,
+    prior,
+)
 
 if TYPE_CHECKING:
     from astonish.risk.paper.evaluation import PaperFindings, PaperRun
 
 FOLDS = 5
-_MIN_LINES = 10  # a commit with fewer leaves nothing to rank
 
 
 @dataclass(frozen=True)
@@ -65,6 +75,7 @@ class Evaluation:
     folds: list[Fold]
     overall: dict[str, Metrics]  # the mean of the folds
     pooled: dict[str, Metrics]
+    reliability: list[Band]
     line_commits: int
     lines: dict[str, Metrics]
     paper: "PaperFindings | None"
@@ -88,6 +99,7 @@ def evaluate(
     line_labels: StrPath | None = None,
     since: date | None = None,
     until: date | None = None,
+    product_only: bool = False,
     hindsight: bool = False,
     issues: Paths | Bugs = (),
     embeddings: StrPath | None = None,
@@ -101,6 +113,7 @@ def evaluate(
     Without `labels` the truth comes from SZZ, and each fold learns only from the fixes that had landed before
     it, unless `hindsight` lets it learn from all. `issues` are Jira CSV exports that say which commits are
     fixes, and `embeddings` is the paper model's encoder. `revision` ends the history, in place of HEAD.
+    `product_only` keeps only the commits that touch source outside tests.
     """
     encoder = check_model(model, embeddings)
     if hindsight and labels:
@@ -119,8 +132,10 @@ def evaluate(
         facts = Facts(history)
         truth = supplied or own_labels(facts, head, window=None)
         truth = truth.where([_within(commit, since, until) for commit in truth.commits])
-        _check_enough(truth, history.warnings())
         facts.measure(truth.commits)
+        if product_only:
+            truth = truth.where((facts.changes(truth.commits)["touches_product"] > 0).tolist())
+        _check_enough(truth, history.warnings())
         true_lines, skipped_lines = truth.buggy_lines, 0
         if line_rows is not None:
             true_lines, skipped_lines = attach_line_labels(history, line_rows)
@@ -131,7 +146,7 @@ def evaluate(
             from astonish.risk.paper.evaluation import PaperRun
 
             paper = PaperRun(history, truth, _splits(truth)[0][1][0], encoder, seed)
-        run = _Run(facts, truth, None if supplied or hindsight else head, model, paper)
+        run = _Run(facts, truth, None if supplied or hindsight else head, model, paper, supplied is not None)
         line_predictions, ranked_lines = run.rank_lines(true_lines, np.random.default_rng(seed))
         return Evaluation(
             model,
@@ -143,8 +158,9 @@ def evaluate(
             run.folds,
             {name: mean_metrics([fold.models[name] for fold in run.folds]) for name in run.folds[0].models},
             run.metrics(range(FOLDS)),
-            len(ranked_lines["random"]),
-            {name: mean_metrics(rows) for name, rows in ranked_lines.items() if rows},
+            run.reliability(),
+            len(ranked_lines.get("random", ())),
+            {name: mean_metrics(rows) for name, rows in ranked_lines.items()},
             paper.findings if paper else None,
             history.warnings() + (paper.warnings if paper else []),
             run.predictions(),
@@ -156,7 +172,13 @@ class _Run:
     """Fits every model for every fold. With `head`, labels are those known when the fold began."""
 
     def __init__(
-        self, facts: Facts, truth: Labelled, head: Commit | None, model: str, paper: "PaperRun | None"
+        self,
+        facts: Facts,
+        truth: Labelled,
+        head: Commit | None,
+        model: str,
+        paper: "PaperRun | None",
+        is_supplied: bool,
     ) -> None:
         self._facts, self._truth, self._model = facts, truth, model
         self._changes = facts.changes(truth.commits)
@@ -173,8 +195,12 @@ class _Run:
             known = known.where([place.get(commit, len(place)) < len(train) for commit in known.commits])
             rows = [place[commit] for commit in known.commits]
             scored = {}
-            for name, table in measures.items():
-                judge = fit(facts, name, known, table[rows])
+            judges = {name: (fit(facts, name, known, table[rows]), table) for name, table in measures.items()}
+            if is_supplied:
+                checkpoint = checkpoint_for_child_of(truth.commits[test[0]].parent)
+                judges["out-of-the-box"] = judge_at(facts, "default", checkpoint), measures["default"]
+            judges["prior"] = prior("default"), measures["default"]
+            for name, (judge, table) in judges.items():
                 threshold = best_threshold(
                     known.is_buggy, judge.change_risk(table[rows], self._changes[rows])
                 )
@@ -182,12 +208,10 @@ class _Run:
                 scored[name] = _Scored(judge, risk, risk >= threshold)
             if paper:
                 verdicts = paper.fold(known, truth.where(np.isin(np.arange(len(place)), test).tolist()))
-                stand_in = prior("default")
-                risk = stand_in.change_risk(measures["default"][test], self._changes[test])
                 scored = {
                     name: _by_verdicts(scored["default"].judge, verdicts[name])
                     if verdicts
-                    else _Scored(stand_in, risk, risk > FLAG_ABOVE)
+                    else scored["prior"]
                     for name in sorted(PAPER_MODELS, key=lambda name: name != model)
                 } | scored
             self._tests.append(test)
@@ -212,8 +236,13 @@ class _Run:
         }
         return {
             **rows,
+            "largest-first": ranking_metrics(is_buggy, self._changes["lines_added"][test]),
             "smallest-first": {"recall_at_20_effort": recall_at_effort(is_buggy, -effort, effort)},
         }
+
+    def reliability(self) -> list[Band]:
+        risk = np.concatenate([scored[self._model].risk for scored in self._scored])
+        return reliability(self._truth.is_buggy[np.concatenate(self._tests)], risk)
 
     def predictions(self) -> list[tuple[str, int, float]]:
         return [
@@ -227,27 +256,24 @@ class _Run:
     ) -> tuple[list[tuple[str, str, int, float]], dict[str, list[Metrics]]]:
         versions = self._facts.history.versions
         predictions = []
-        ranked: dict[str, list[Metrics]] = {self._model: [], "longest-first": [], "random": []}
+        ranked: dict[str, list[Metrics]] = {}
         for test, scored in zip(self._tests, self._scored, strict=True):
             judge, risks, _, verdicts = scored[self._model]
             for place, (index, risk) in enumerate(zip(test, risks, strict=True)):
                 commit = self._truth.commits[index]
                 lines = self._facts.lines(commit).lines
-                share, any_line = judge.line_shares(lines)
-                line_risks = verdicts[place].line_risks(lines, share) if verdicts else risk * share / any_line
+                share = judge.line.shares(lines)
+                line_risks = verdicts[place].line_risks(lines, share) if verdicts else risk * share
                 predictions += [
                     (commit.hash, versions[version].path, row + 1, line_risk)
                     for (version, row), line_risk in zip(
                         lines[["version", "row"]].tolist(), line_risks.tolist(), strict=True
                     )
                 ]
-                product = lines["is_product"] > 0
-                is_buggy = mark_lines(lines, truth.get(commit, ()))[product]
-                if len(is_buggy) >= _MIN_LINES and is_buggy.any() and not is_buggy.all():
-                    for name, priority in zip(
-                        ranked, (line_risks, lines["tokens"], np.zeros(len(lines))), strict=True
-                    ):
-                        ranked[name].append(line_metrics(is_buggy, priority[product], random))
+                for name, row in rank_lines(
+                    self._facts.history, commit, lines, line_risks, truth, random
+                ).items():
+                    ranked.setdefault(self._model if name == "model" else name, []).append(row)
         return predictions, ranked
 
 

@@ -24,20 +24,20 @@ def _record(names: str, *others: tuple[str, str]) -> np.dtype[Any]:
     return np.dtype([*others, *((name, "f4") for name in names.split())])
 
 
-# Counts are of the product's code, unless they name tests.
+# Counts other than `effort` are of the product's code. `hazard` is filled in later, by a line model.
 CHANGE = _record(
-    """lines_added effort written removed moved files functions test_lines new_file_lines novel_lines
-    fresh_tokens tokens capped_bits surprising_lines nodes tree_bits odd_shapes branches operators
-    nesting file_changes file_fixes file_heat function_commits function_fixes function_lines
-    says_fix is_bulk is_incomplete changes_code"""
+    """lines_added lines_deleted effort written removed moved files functions fresh_tokens tokens capped_bits
+    surprising_lines odd_shapes branches nesting file_changes file_fixes file_heat function_fixes
+    function_lines
+    says_fix is_bulk is_incomplete changes_code touches_product hazard"""
 )
 LINE = _record(
-    """bits capped_bits peak_bits unseen tokens fresh_tokens words operators numbers strings
-    tree_bits peak_tree_bits nodes branches calls nesting is_import is_copy rewrites is_product new_file
-    file_fixes file_heat function_commits function_fixes function_lines commit_lines""",
+    """bits capped_bits peak_bits tokens fresh_tokens words strings tree_bits peak_tree_bits branches calls
+    nesting is_import is_product repeats file_written file_heat function_fixes function_lines lines_to_end""",
     ("version", "i4"),
     ("row", "i4"),
     ("function", "i4"),
+    ("text", "u4"),
 )
 MARK = _record("bits", ("line", "i4"), ("column", "u2"), ("width", "u2"))
 
@@ -45,7 +45,7 @@ MARK = _record("bits", ("line", "i4"), ("column", "u2"), ("width", "u2"))
 TOKEN_BITS_CAP = 16.0
 SURPRISING_BITS = 11.0
 ODD_SHAPE_BITS = 8.0
-_OPERATOR, _NUMBER, _STRING = int(Category.OPERATOR), int(Category.NUMBER), int(Category.STRING)
+_STRING = int(Category.STRING)
 _SAVE_EVERY = 500
 
 
@@ -88,6 +88,13 @@ class Facts:
     def lines(self, commit: Commit) -> LineFacts:
         return LineFacts(*unpack(self.history.recall("lines", commit.id) or b"", (LINE, MARK)))
 
+    def product_lines(self, commits: Sequence[Commit]) -> tuple[Array, Array]:
+        """End to end, and for each line its commit's place among these."""
+        each = [self.lines(commit).lines for commit in commits]
+        lines, owner = _join(each, LINE), np.arange(len(each)).repeat([len(part) for part in each])
+        is_product = lines["is_product"] > 0
+        return lines.compress(is_product), owner[is_product]
+
     def _measure(self, commit: Commit) -> tuple[Array, LineFacts]:
         totals = dict.fromkeys(CHANGE.names or (), 0.0)
         # Time runs to the parent, so that a change scores the same before and after it is committed.
@@ -96,6 +103,8 @@ class Facts:
         for version, edit in self.history.changes(commit):
             totals["effort"] += edit.lines_added + edit.lines_deleted
             totals["lines_added"] += edit.lines_added * version.is_product
+            totals["lines_deleted"] += edit.lines_deleted * version.is_product
+            totals["touches_product"] = max(totals["touches_product"], version.is_product)
             totals["is_incomplete"] += edit.skipped == MISSING
             if not edit.changes_code:
                 continue
@@ -110,14 +119,12 @@ class Facts:
             if len(edit.written):
                 lines, marks = self._measure_lines(self._model.at(commit.parent), version, edit)
                 marks["line"] += sum(map(len, all_lines))
-                lines["file_fixes"], lines["file_heat"] = file["file_fixes"], file["file_heat"]
-                lines["new_file"] = before is None
+                lines["file_heat"], lines["file_written"] = file["file_heat"], len(lines)
                 for name, column in functions.items():
                     lines[name] = column[edit.written["function"]]
                 all_lines.append(lines)
                 all_marks.append(marks)
             if not version.is_product:
-                totals["test_lines"] += len(edit.written)
                 continue
             totals["files"] += 1
             totals["functions"] += len(edit.functions)
@@ -128,7 +135,8 @@ class Facts:
                 totals[name] = max(totals[name], value)
         lines = _join(all_lines, LINE)
         totals |= _sum_lines(lines.compress(lines["is_product"] > 0))
-        lines["commit_lines"] = totals["written"]
+        _, text, repeats = np.unique(lines["text"], return_inverse=True, return_counts=True)
+        lines["repeats"] = repeats[text]
         totals["says_fix"] = commit.fix_evidence is not None
         totals["is_bulk"] = self.history.is_bulk(commit)
         return np.array([tuple(totals.values())], CHANGE), LineFacts(lines, _join(all_marks, MARK))
@@ -139,28 +147,28 @@ class Facts:
         surprise = model.score(code, version.lineage, version.language)
         lines, marks = np.zeros(len(code.lines), LINE), np.empty(len(code.tokens), MARK)
         count = _summarise(
-            lines, marks, code.lines, code.tokens, delta.fresh, surprise.token_bits, surprise.is_unseen,
-            surprise.node_bits,
-        )  # fmt: skip
-        lines["version"], lines["is_product"], lines["is_copy"] = (
+            lines, marks, code.lines, code.tokens, delta.fresh, surprise.token_bits, surprise.node_bits
+        )
+        lines["version"], lines["is_product"], lines["function"] = (
             version.id,
             version.is_product,
-            surprise.is_copy,
+            edit.written["function"],
         )
-        lines["function"], lines["rewrites"] = edit.written["function"], edit.written["source"] >= 0
+        ends = np.array([*(change.after.end_line if change.after else 0 for change in edit.functions), 0])
+        lines["lines_to_end"] = np.maximum(ends[lines["function"]] - lines["row"] - 1, 0)
         return lines, marks[:count]
 
     def _function_history(self, before: Version | None, edit: Edit) -> dict[str, Array]:
         """Columns over the changed functions, with a last row for code outside any function."""
-        table = np.zeros((3, len(edit.functions) + 1))
+        table = np.zeros((2, len(edit.functions) + 1))
         for index, change in enumerate(edit.functions):
             if change.after:
                 table[0, index] = change.after.end_line - change.after.start_line + 1
             if before and change.before:
                 span = slice(change.before.start_line - 1, change.before.end_line)
                 writers = self._writers(self.tracer.origins.of(before)[span])
-                table[1:, index] = len(writers), sum(writer.fix_evidence is not None for writer in writers)
-        return dict(zip(("function_lines", "function_commits", "function_fixes"), table, strict=True))
+                table[1, index] = sum(writer.fix_evidence is not None for writer in writers)
+        return dict(zip(("function_lines", "function_fixes"), table, strict=True))
 
     def _writers(self, origins: Array) -> list[Commit]:
         return [self.history.versions[n].commit for n in set((origins >> 32).tolist()) if n != UNKNOWN]
@@ -172,12 +180,10 @@ def _join(arrays: list[Array], dtype: np.dtype[Any]) -> Array:
 
 
 def _sum_lines(lines: Array) -> dict[str, float]:
-    summed = ("fresh_tokens", "tokens", "capped_bits", "nodes", "tree_bits", "branches", "operators")
+    summed = ("fresh_tokens", "tokens", "capped_bits", "branches")
     return {
         **{name: lines[name].sum() for name in summed},
         "written": len(lines),
-        "new_file_lines": lines["new_file"].sum(),
-        "novel_lines": len(lines) - lines["is_copy"].sum(),
         "surprising_lines": int(np.count_nonzero(lines["peak_bits"] >= SURPRISING_BITS)),
         "odd_shapes": int(np.count_nonzero(lines["peak_tree_bits"] >= ODD_SHAPE_BITS)),
         "nesting": lines["nesting"].max(initial=0),
@@ -192,7 +198,6 @@ def _summarise(
     tokens: Array,
     fresh: Array,
     token_bits: Array,
-    is_unseen: Array,
     node_bits: Array,
 ) -> int:
     token = node = marked = 0
@@ -200,14 +205,11 @@ def _summarise(
         fact, line = facts[index], lines[index]
         fact["row"], fact["tokens"], fact["words"] = line["row"], line["tokens"], line["words"]
         fact["branches"], fact["calls"], fact["nesting"] = line["branches"], line["calls"], line["nesting"]
-        fact["is_import"], fact["nodes"] = line["is_import"], 0 if line["has_error"] else line["nodes"]
+        fact["is_import"], fact["text"] = line["is_import"], line["text"] >> np.uint64(32)
         for _ in range(line["tokens"]):
             bits, category = token_bits[token], tokens[token]["category"]
             fact["bits"] += bits
             fact["capped_bits"] += min(bits, TOKEN_BITS_CAP)
-            fact["unseen"] += is_unseen[token]
-            fact["operators"] += category == _OPERATOR
-            fact["numbers"] += category == _NUMBER
             fact["strings"] += category == _STRING
             if fresh[token]:
                 fact["fresh_tokens"] += 1

@@ -8,15 +8,16 @@ import numpy as np
 
 from astonish.core.arrays import Array
 from astonish.core.findings import Training
+from astonish.core.progress import shown
 from astonish.history.commits import Commit, ancestors, in_time_order
 from astonish.history.tracing import ignored_commits
 from astonish.risk.classifier import Examples
-from astonish.risk.facts import LINE, Facts
-from astonish.risk.kamei import kamei_measures
+from astonish.risk.facts import Facts
+from astonish.risk.line_model import LineExamples
 
 WINDOW = 10_000  # the latest commits that are learned from
 _HALF_LIFE = 1500  # in commits; a project's habits drift
-_MAX_LINE_WEIGHT = 200  # lines of one commit are far from independent
+_MOST_LINES_TO_LEARN_FROM = 3000
 
 BuggyLines = Mapping[Commit, Collection[tuple[int, int]]]  # (version, row)
 
@@ -41,7 +42,11 @@ def history_behind(checkpoint: Commit, window: int | None = WINDOW) -> list[Comm
 
 
 def own_labels(facts: Facts, checkpoint: Commit, window: int | None = WINDOW) -> Labelled:
-    """SZZ labels for the checkpoint's ancestors, from the fixes among them."""
+    """SZZ labels for the checkpoint's ancestors, from the fixes among them.
+
+    A commit is buggy if our own variant names it, or if a fix changed any line of its: alone, the first gives
+    too few examples to learn from.
+    """
     commits = history_behind(checkpoint, window)
     facts.measure(commits)
     changes = facts.changes(commits)
@@ -49,8 +54,9 @@ def own_labels(facts: Facts, checkpoint: Commit, window: int | None = WINDOW) ->
     fixes = facts.tracer.fixes_among(commits)
     buggy_lines: dict[Commit, set[tuple[int, int]]] = {}
     delay: dict[Commit, int] = {}
-    for fix in fixes:
-        for commit, _, places in facts.tracer.trace(fix, ignored):
+    by_lines = facts.tracer.as_variant("ag")
+    for fix in shown(facts.history.progress, "Tracing fixes", fixes):
+        for commit, _, places in (*facts.tracer.trace(fix, ignored), *by_lines.trace(fix, ignored)):
             buggy_lines.setdefault(commit, set()).update((version.id, row) for version, row in places)
             delay.setdefault(commit, max(fix.time - commit.time, 0))
     usable = (changes["changes_code"] > 0) & (changes["is_bulk"] == 0) & (changes["is_incomplete"] == 0)
@@ -64,32 +70,26 @@ def own_labels(facts: Facts, checkpoint: Commit, window: int | None = WINDOW) ->
     return Labelled(commits, is_buggy, exposure, buggy_lines, training)
 
 
-def change_facts(facts: Facts, model: str, commits: Sequence[Commit]) -> Array:
-    return kamei_measures(facts.history, commits) if model == "kamei" else facts.changes(commits)
-
-
 def change_examples(measures: Array, labelled: Labelled) -> Examples:
     weight = 0.5 ** (np.arange(len(measures))[::-1] / _HALF_LIFE)
     return Examples(measures, labelled.is_buggy, weight, labelled.exposure)
 
 
-def line_examples(facts: Facts, labelled: Labelled) -> Examples:
-    """The lines of buggy commits: the line model says where a defect is, given that there is one."""
-    all_lines, labels, weights = [np.empty(0, LINE)], [np.empty(0, bool)], [np.empty(0)]
-    for commit in labelled.commits:
-        if commit in labelled.buggy_lines:
-            lines = facts.lines(commit).lines
-            is_buggy = mark_lines(lines, labelled.buggy_lines[commit])
-            if is_buggy.any():
-                all_lines.append(lines)
-                labels.append(is_buggy)
-                # A commit with many buggy lines counts as one defect, not many.
-                share = min(1 / np.sqrt(is_buggy.sum()), _MAX_LINE_WEIGHT / len(lines))
-                weights.append(np.full(len(lines), share))
-    weight = np.concatenate(weights)
-    return Examples(np.concatenate(all_lines), np.concatenate(labels), weight, np.ones(len(weight)))
+def line_examples(facts: Facts, labelled: Labelled) -> LineExamples:
+    commits = [commit for commit in labelled.commits if labelled.buggy_lines.get(commit)]
+    lines, owner = facts.product_lines(commits)
+    is_buggy = mark_lines(lines, [line for commit in commits for line in labelled.buggy_lines[commit]])
+    sizes = np.bincount(owner, minlength=len(commits))
+    telling = (
+        (np.bincount(owner, is_buggy, len(commits)) > 0) & (sizes > 1) & (sizes <= _MOST_LINES_TO_LEARN_FROM)
+    )
+    return LineExamples(lines.compress(telling[owner]), is_buggy[telling[owner]], sizes[telling])
+
+
+def line_keys(lines: Array) -> Array:
+    keys: Array = (lines["version"].astype(np.int64) << 32) + lines["row"]
+    return keys
 
 
 def mark_lines(lines: Array, chosen: Collection[tuple[int, int]]) -> Array:
-    keys = (lines["version"].astype(np.int64) << 32) + lines["row"]
-    return np.isin(keys, [(version << 32) + row for version, row in chosen])
+    return np.isin(line_keys(lines), [(version << 32) + row for version, row in chosen])

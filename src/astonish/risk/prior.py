@@ -1,30 +1,56 @@
 """Fitting the prior that ships with Astonish."""
 
-from collections.abc import Mapping
-from dataclasses import asdict
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 
+from astonish.core.arrays import Array
 from astonish.core.findings import Training
 from astonish.core.types import StrPath
 from astonish.history.mining import open_history
 from astonish.history.repository import Repository
 from astonish.risk.classifier import Classifier, Examples
 from astonish.risk.facts import Facts
-from astonish.risk.features import FEATURES, LINE_MODEL, RISK_MODELS
-from astonish.risk.labels import change_facts, line_examples, own_labels
+from astonish.risk.features import HAZARD, LINE_MODEL, RISK_MODELS
+from astonish.risk.kamei import kamei_measures
+from astonish.risk.labels import Labelled, line_examples, own_labels
+from astonish.risk.line_model import LineExamples, LineModel
 from astonish.risk.norms import fit_norms
 from astonish.risk.training import recent_lines, usual_risk
 
-FORMAT = 1
+FORMAT = 2
 _WEIGHT_OF_A_REPOSITORY = 2000  # so that the largest does not speak for all
+_CHANGE_PULL, _LINE_PULL = 200.0, 5.0  # towards zero
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One repository's labelled commits, measured."""
+
+    labelled: Labelled
+    changes: Array
+    lines: Array
+    owner: Array  # of each line
+    line_examples: LineExamples
+
+    @classmethod
+    def of(cls, facts: Facts, labelled: Labelled) -> "Sample":
+        commits = labelled.commits
+        return cls(
+            labelled, facts.changes(commits), *facts.product_lines(commits), line_examples(facts, labelled)
+        )
+
+    def measures(self, line_model: LineModel) -> Array:
+        changes = self.changes.copy()
+        changes[HAZARD] = line_model.hazards(self.lines, self.owner, len(changes))
+        return changes
 
 
 def fit_prior(clones: Mapping[str, tuple[StrPath, str]], jobs: int | None = None) -> dict[str, Any]:
     """The content of prior.json, from our own SZZ labels. `clones` maps a name to a folder and a revision."""
-    examples: dict[str, list[Examples]] = {model: [] for model in FEATURES}
-    lines, sources = [], {}
+    samples, kamei, lines, sources = [], [], [], {}
     for name, (path, revision) in clones.items():
         repository = Repository.find(path)
         with open_history(repository, jobs) as history:
@@ -32,39 +58,44 @@ def fit_prior(clones: Mapping[str, tuple[StrPath, str]], jobs: int | None = None
             history.analyse()
             facts = Facts(history)
             labelled = own_labels(facts, tip)
-            weight = np.ones(len(labelled.commits))
-            for model in RISK_MODELS:
-                measures = change_facts(facts, model, labelled.commits)
-                examples[model].append(Examples(measures, labelled.is_buggy, weight, labelled.exposure))
-            examples[LINE_MODEL].append(line_examples(facts, labelled))
+            samples.append(Sample.of(facts, labelled))
+            kamei.append(kamei_measures(history, labelled.commits))
             lines.append(recent_lines(facts, labelled))
             sources[name] = {"commit": tip.hash, **asdict(labelled.training)}
-    pooled = {model: _pool(parts) for model, parts in examples.items()}
-    fitted = {model: Classifier.untrained(model, pool.facts).refitted(pool) for model, pool in pooled.items()}
+    line_model = pooled_line_model(samples)
+    changes = [sample.measures(line_model) for sample in samples]
+    models = {}
+    for model in RISK_MODELS:
+        classifier, examples = pooled_classifier(model, samples, kamei if model == "kamei" else changes)
+        usual = usual_risk(classifier, examples, np.concatenate(changes))
+        models[model] = {"change": classifier.to_json(), "usual_risk": round(usual, 6)}
     return {
         "format": FORMAT,
         "columns": ["weight", "centre", "scale", "typical"],
         "repositories": sources,
         "shared": {
-            "line": fitted[LINE_MODEL].to_json(),
+            "line": line_model.to_json(),
             "norms": fit_norms(np.concatenate(lines)).round(6).tolist(),
             "is_own": False,
             "training": asdict(Training()),
         },
-        "models": {
-            model: {
-                "change": fitted[model].to_json(),
-                "usual_risk": round(usual_risk(fitted[model], pooled[model], pooled["default"].facts), 6),
-            }
-            for model in RISK_MODELS
-        },
+        "models": models,
     }
 
 
-def _pool(parts: list[Examples]) -> Examples:
-    return Examples(
-        np.concatenate([part.facts for part in parts]),
-        np.concatenate([part.is_buggy for part in parts]),
-        np.concatenate([part.weight * _WEIGHT_OF_A_REPOSITORY / max(part.weight.sum(), 1) for part in parts]),
-        np.concatenate([part.exposure for part in parts]),
+def pooled_line_model(samples: Sequence[Sample]) -> LineModel:
+    columns = zip(*(vars(sample.line_examples).values() for sample in samples), strict=True)
+    examples = LineExamples(*map(np.concatenate, columns))
+    return LineModel.untrained(LINE_MODEL, examples.facts).refitted(examples, _LINE_PULL)
+
+
+def pooled_classifier(
+    model: str, samples: Sequence[Sample], measures: Sequence[Array]
+) -> tuple[Classifier, Examples]:
+    examples = Examples(
+        np.concatenate(measures),
+        np.concatenate([sample.labelled.is_buggy for sample in samples]),
+        np.concatenate([np.full(len(part), _WEIGHT_OF_A_REPOSITORY / len(part)) for part in measures]),
+        np.concatenate([sample.labelled.exposure for sample in samples]),
     )
+    return Classifier.untrained(model, examples.facts).refitted(examples, _CHANGE_PULL), examples

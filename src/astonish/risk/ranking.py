@@ -28,15 +28,15 @@ def finding_for(
     history = facts.history
     change, found = facts.changes([commit]), facts.lines(commit)
     risk = float(judge.change_risk(measures, change)[0])
-    share, any_line = judge.line_shares(found.lines)
+    share = judge.line.shares(found.lines)
     changes = history.changes(commit)
     unscored = [Unscored(v.path, v.left_out) for v in history.versions.of_commit(commit) if v.left_out]
     unscored += [Unscored(version.path, edit.skipped) for version, edit in changes if edit.skipped]
     if verdict:
         risk, line_risks = verdict.risk, verdict.line_risks(found.lines, share)
     else:
-        line_risks = risk * share / any_line
-    functions = _functions(history, commit, found.lines, share, any_line, risk, verdict)
+        line_risks = risk * share
+    functions = _functions(history, commit, found.lines, share, risk, verdict)
     return Finding(
         commit.hash,
         commit.subject,
@@ -45,7 +45,7 @@ def finding_for(
         "own" if judge.is_own or verdict else "prior",
         explain_verdict(verdict, functions)
         if verdict
-        else explain(judge.change, measures, change, bool(unscored)),
+        else explain(judge.change, measures, change, found.lines, bool(unscored)),
         functions[:top],
         _lines(history, found, line_risks, z_scores(found.lines, judge.norms), top),
         sorted(unscored, key=lambda file: file.path),
@@ -59,7 +59,6 @@ def _functions(
     commit: Commit,
     lines: Array,
     share: Array,
-    any_line: float,
     risk: float,
     verdict: Verdict | None,
 ) -> list[FunctionFinding]:
@@ -67,15 +66,15 @@ def _functions(
     for version, edit in history.changes(commit):
         first, last = np.searchsorted(lines["version"], [version.id, version.id + 1])
         own = lines[first:last]
-        count, clean, bits, tree_bits = (
+        count, shares, bits, tree_bits = (
             np.bincount(own["function"] + 1, values, len(edit.functions) + 1)[1:].tolist()
-            for values in (None, np.log1p(-share[first:last]), own["bits"], own["tree_bits"])
+            for values in (None, share[first:last], own["bits"], own["tree_bits"])
         )
         for index, change in enumerate(edit.functions):
             if change.after is None:
                 continue
             if count[index]:
-                at_fault = -np.expm1(clean[index]) / any_line
+                at_fault = shares[index]
             else:  # it only lost or moved lines
                 at_fault = version.is_product / (len(edit.functions) + len(lines))
             own_risk = verdict.functions.get((version.id, index), 0.0) if verdict else risk * at_fault

@@ -2,12 +2,16 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 from astonish.core.arrays import Array
 from astonish.core.findings import FunctionFinding
 from astonish.core.limits import BULK_FILES, BULK_LINES
 from astonish.core.text import counted
 from astonish.risk.classifier import Classifier
+from astonish.risk.features import HAZARD
 from astonish.risk.paper.verdict import FLAG_ABOVE, Verdict
+from astonish.risk.training import prior
 
 _WORTH_SAYING = 0.1  # in log-odds
 _MOST = 4
@@ -26,16 +30,15 @@ def _size(m: Measures) -> str:
 
 
 def _surprise(m: Measures) -> str | None:
+    average = f"averages {m['capped_bits'] / m['tokens']:.1f} bits a token"
     if m["surprising_lines"]:
-        lines = counted(m["surprising_lines"], "line")
-        mean = m["capped_bits"] / m["tokens"]
-        return f"Surprising tokens on {lines}; the new code averages {mean:.1f} bits a token"
-    return f"{counted(m['novel_lines'], 'line')} unlike any in the project" if m["novel_lines"] else None
+        return f"Surprising tokens on {counted(m['surprising_lines'], 'line')}; the new code {average}"
+    return f"The new code {average}"
 
 
 def _logic(m: Measures) -> str | None:
     if not m["branches"]:
-        return f"Writes {counted(m['operators'], 'operator')}" if m["operators"] else None
+        return f"Changes code nested {m['nesting']:.0f} deep in branches" if m["nesting"] > 1 else None
     depth = f", with code nested {m['nesting']:.0f} deep" if m["nesting"] > 1 else ""
     return f"Writes {counted(m['branches'], 'branch', 'branches')}{depth}"
 
@@ -51,18 +54,6 @@ def _past_fixes(m: Measures) -> str | None:
     )
 
 
-def _churn(m: Measures) -> str | None:
-    if m["function_commits"] > 2:
-        return f"Changes a function that {m['function_commits']:.0f} earlier commits have shaped"
-    return "Changes a file that has changed often lately" if m["file_heat"] > 2 else None
-
-
-def _tests(m: Measures) -> str | None:
-    if m["test_lines"] and m["written"]:
-        return f"Comes with {counted(m['test_lines'], 'line')} of tests or examples, a sign of new behaviour"
-    return None
-
-
 _WORDS: dict[str, Callable[[Measures], str | None]] = {
     "size": _size,
     "surprise": _surprise,
@@ -74,8 +65,9 @@ _WORDS: dict[str, Callable[[Measures], str | None]] = {
     "logic": _logic,
     "length": lambda m: f"Changes a function of {counted(m['function_lines'], 'line')}",
     "past_fixes": _past_fixes,
-    "churn": _churn,
-    "tests": _tests,
+    "churn": lambda m: "Changes a file that has changed often lately" if m["file_heat"] > 2 else None,
+    "new": lambda m: f"{m['fresh_tokens'] / m['tokens']:.0%} of the tokens on its changed lines are new",
+    "rework": lambda m: f"Replaces or deletes {counted(m['lines_deleted'], 'line')}",
     "fix": lambda m: "Is a fix, and fixes often need fixing" if m["says_fix"] else None,
 }
 _BASELINE_WORDS: dict[str, Callable[[Measures], str | None]] = {
@@ -90,7 +82,9 @@ _BASELINE_WORDS: dict[str, Callable[[Measures], str | None]] = {
 }
 
 
-def explain(classifier: Classifier, measures: Array, change: Array, has_unscored: bool) -> list[str]:
+def explain(
+    classifier: Classifier, measures: Array, change: Array, lines: Array, has_unscored: bool
+) -> list[str]:
     """The groups of features that raise the risk most, strongest first; for a quiet change, its size."""
     facts, seen = _as_dict(change), _as_dict(measures)
     if not facts["changes_code"]:
@@ -100,16 +94,35 @@ def explain(classifier: Classifier, measures: Array, change: Array, has_unscored
             else "Changes no code, comments and layout aside"
         ]
     words = _WORDS if classifier.model == "default" else _BASELINE_WORDS
-    ranked = sorted(classifier.attributions(measures).items(), key=lambda item: -item[1])
+    has_nothing_to_explain = classifier.model == "default" and not facts["written"]
+    shifts = {} if has_nothing_to_explain else attributions(classifier, measures, lines)
+    ranked = sorted(shifts.items(), key=lambda item: -item[1])
     raising = [words[group](seen) for group, shift in ranked if shift >= _WORTH_SAYING and group in words]
     reasons = [reason for reason in raising if reason][:_MOST]
-    if not facts["written"] and classifier.model == "default":
-        reasons = []
     if facts["is_bulk"]:
         reasons.append(
             f"A bulk change (over {BULK_FILES} files or {BULK_LINES:,} lines), so its risk is a rough guess"
         )
     return reasons or [_size(facts)]
+
+
+def attributions(classifier: Classifier, measures: Array, lines: Array) -> dict[str, float]:
+    """For one change: how far each group of features moves its log-odds from a typical change's.
+
+    The hazard's part goes to the groups of the line model: each gets what would be lost if its features were
+    typical on every line, and size gets the rest.
+    """
+    shifts = {group: float(shift[0]) for group, shift in classifier.shifts(measures).items()}
+    if HAZARD in shifts:
+        line_model, whole = prior(classifier.model).line, shifts.pop(HAZARD)
+        shifts["size"] += whole
+        for group, less in line_model.shifts(lines).items():
+            if group != "size":
+                without = measures.copy()
+                without[HAZARD] = line_model.hazards(lines, np.zeros(len(lines), np.intp), 1, less)
+                part = whole - float(classifier.shifts(without)[HAZARD][0])
+                shifts[group], shifts["size"] = shifts.get(group, 0) + part, shifts["size"] - part
+    return shifts
 
 
 def _as_dict(record: Array) -> Measures:

@@ -17,12 +17,13 @@ from astonish.history.trackers import read_bugs
 from astonish.history.uncommitted import author_of_new_commits, make_commit
 from astonish.risk.facts import Facts
 from astonish.risk.features import PAPER_MODELS
-from astonish.risk.labels import change_facts, history_behind
+from astonish.risk.labels import history_behind
 from astonish.risk.paper.verdict import Verdict
 from astonish.risk.ranking import finding_for
 from astonish.risk.training import (
     MIN_INDUCING,
     Judge,
+    change_facts,
     check_model,
     checkpoint_for_child_of,
     judge_at,

@@ -1,6 +1,7 @@
 """The classifiers that judge a commit: the shipped prior, refitted at the last checkpoint before it."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cache
 from importlib.resources import files
@@ -18,19 +19,21 @@ from astonish.history.mining import History
 from astonish.models.protocol import Encoder
 from astonish.risk.classifier import Classifier, Examples
 from astonish.risk.facts import LINE, Facts
-from astonish.risk.features import LINE_MODEL, PAPER_MODELS, RISK_MODELS
-from astonish.risk.labels import Labelled, change_examples, change_facts, line_examples, own_labels
+from astonish.risk.features import HAZARD, LINE_MODEL, PAPER_MODELS, RISK_MODELS
+from astonish.risk.kamei import kamei_measures
+from astonish.risk.labels import Labelled, change_examples, line_examples, own_labels
+from astonish.risk.line_model import LineModel
 from astonish.risk.norms import fit_norms
 
 MIN_INDUCING = 20  # with fewer known inducing commits, the prior is used as it is
 _CHECKPOINT_STEP, _MAX_CHECKPOINT_STEP = 20, 320
-_COMMITS_FOR_NORMS = 300
+_COMMITS_FOR_NORMS, _COMMITS_AT_ONCE = 300, 500
 
 
 @dataclass(frozen=True)
 class Judge:
     change: Classifier
-    line: Classifier
+    line: LineModel
     norms: Array
     usual_risk: float
     is_own: bool = False
@@ -39,11 +42,6 @@ class Judge:
     def change_risk(self, measures: Array, changes: Array) -> Array:
         """A change to no code has no risk."""
         return np.where(changes["changes_code"] > 0, self.change.probability(measures), 0.0)
-
-    def line_shares(self, lines: Array) -> tuple[Array, float]:
-        """Each line's chance of being at fault, and the chance that any is, by which to divide."""
-        shares = self.line.probability(lines)
-        return shares, float(-np.expm1(np.log1p(-shares).sum())) if len(lines) else 1.0
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -59,7 +57,7 @@ class Judge:
     def from_json(cls, model: str, stored: dict[str, Any]) -> "Judge":
         return cls(
             Classifier.from_json(model, stored["change"]),
-            Classifier.from_json(LINE_MODEL, stored["line"]),
+            LineModel.from_json(LINE_MODEL, stored["line"]),
             np.array(stored["norms"]),
             stored["usual_risk"],
             stored["is_own"],
@@ -86,6 +84,19 @@ def check_model(model: str, embeddings: StrPath | None) -> Encoder | None:
 def prior(model: str) -> Judge:
     stored = json.loads(files(__package__).joinpath("prior.json").read_text())
     return Judge.from_json(model, {**stored["shared"], **stored["models"][model]})
+
+
+def change_facts(facts: Facts, model: str, commits: Sequence[Commit]) -> Array:
+    """What the model sees. Hazards always come from the prior's line model, which has seen none of these."""
+    if model == "kamei":
+        return kamei_measures(facts.history, commits)
+    changes = facts.changes(commits).copy()
+    for start in range(0, len(commits) * (model == "default"), _COMMITS_AT_ONCE):
+        part = commits[start : start + _COMMITS_AT_ONCE]
+        changes[HAZARD][start : start + len(part)] = prior(model).line.hazards(
+            *facts.product_lines(part), len(part)
+        )
+    return changes
 
 
 def checkpoint_depth(depth: int) -> int:

@@ -23,8 +23,9 @@ class Verdict(NamedTuple):
         places = lines[["version", "function"]].tolist()
         numbers = {place: number for number, place in enumerate(dict.fromkeys(places))}
         owner = np.array([numbers[place] for place in places], np.intp)
-        any_line = -np.expm1(np.bincount(owner, np.log1p(-shares)))
         risks: Array = (
-            np.array([self.functions.get(place, 0.0) for place in places]) * shares / any_line[owner]
+            np.array([self.functions.get(place, 0.0) for place in places])
+            * shares
+            / np.bincount(owner, shares)[owner]
         )
         return risks
