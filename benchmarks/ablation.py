@@ -113,7 +113,7 @@ def measure(path, priors, commit_rows, line_rows):
             measures, found = sample.measures(line_model), []
             for train, test in folds:
                 known = truth.where(np.isin(np.arange(len(measures)), train).tolist())
-                score = prior.refitted(change_examples(measures[train], known)).score(measures)
+                score = prior.following(change_examples(measures[train], known)).score(measures)
                 if has_embeddings:
                     score += embedded @ correction(embedded[train], score[train], known.is_buggy)
                 found.append(np.where(measures["changes_code"] > 0, score, -99)[test])

@@ -1,6 +1,6 @@
 """Whether a change will need a fix: logistic regression that allows for fixes still to come."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -8,7 +8,8 @@ import numpy as np
 from astonish.core.arrays import Array
 from astonish.risk.linear import Linear
 
-_PULL = 400.0
+_PULL, _HELD = 400.0, 1e5
+_HALF_LIVES = 1500, 100  # in commits
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,16 @@ class Classifier(Linear):
             return -(weight * np.log(np.where(buggy, risk, unseen))).sum(), slope
 
         return self._minimising(loss, examples.facts, weight, pull)
+
+    def following(self, examples: Examples) -> Self:
+        """Refitted to one project's changes, oldest first. Its base rate drifts faster than its habits.
+
+        That drift is followed only if the labels are final. Otherwise the latest changes say too little.
+        """
+        age = np.arange(len(examples.facts))[::-1]
+        habits, rate = (replace(examples, weight=0.5 ** (age / span)) for span in _HALF_LIVES)
+        fitted = self.refitted(habits)
+        return fitted.refitted(rate, _HELD) if (examples.exposure == 1).all() else fitted
 
 
 def _sigmoid(log_odds: Array) -> Array:

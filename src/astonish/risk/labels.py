@@ -16,7 +16,6 @@ from astonish.risk.facts import Facts
 from astonish.risk.line_model import LineExamples
 
 WINDOW = 10_000  # the latest commits that are learned from
-_HALF_LIFE = 1500  # in commits; a project's habits drift
 _MOST_LINES_TO_LEARN_FROM = 3000
 
 BuggyLines = Mapping[Commit, Collection[tuple[int, int]]]  # (version, row)
@@ -71,8 +70,7 @@ def own_labels(facts: Facts, checkpoint: Commit, window: int | None = WINDOW) ->
 
 
 def change_examples(measures: Array, labelled: Labelled) -> Examples:
-    weight = 0.5 ** (np.arange(len(measures))[::-1] / _HALF_LIFE)
-    return Examples(measures, labelled.is_buggy, weight, labelled.exposure)
+    return Examples(measures, labelled.is_buggy, np.ones(len(measures)), labelled.exposure)
 
 
 def line_examples(facts: Facts, labelled: Labelled) -> LineExamples:

@@ -67,7 +67,7 @@ def fit_prior(clones: Mapping[str, tuple[StrPath, str]], jobs: int | None = None
     models = {}
     for model in RISK_MODELS:
         classifier, examples = pooled_classifier(model, samples, kamei if model == "kamei" else changes)
-        usual = usual_risk(classifier, examples, np.concatenate(changes))
+        usual = usual_risk(classifier, examples.facts, np.concatenate(changes), examples.weight)
         models[model] = {"change": classifier.to_json(), "usual_risk": round(usual, 6)}
     return {
         "format": FORMAT,

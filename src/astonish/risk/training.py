@@ -17,7 +17,7 @@ from astonish.core.types import StrPath
 from astonish.history.commits import Commit
 from astonish.history.mining import History
 from astonish.models.protocol import Encoder
-from astonish.risk.classifier import Classifier, Examples
+from astonish.risk.classifier import Classifier
 from astonish.risk.facts import LINE, Facts
 from astonish.risk.features import HAZARD, LINE_MODEL, PAPER_MODELS, RISK_MODELS
 from astonish.risk.kamei import kamei_measures
@@ -138,12 +138,12 @@ def fit(facts: Facts, model: str, labelled: Labelled, measures: Array) -> Judge:
     if labelled.is_buggy.sum() < MIN_INDUCING or labelled.training.is_patchy:
         return start
     examples = change_examples(measures, labelled)
-    change = start.change.refitted(examples)
+    change, recent = start.change.following(examples), slice(-_COMMITS_FOR_NORMS, None)
     return Judge(
         change,
         start.line.refitted(line_examples(facts, labelled)),
         fit_norms(recent_lines(facts, labelled), start.norms),
-        usual_risk(change, examples, facts.changes(labelled.commits)),
+        usual_risk(change, measures[recent], facts.changes(labelled.commits[recent])),
         True,
         labelled.training,
     )
@@ -154,7 +154,6 @@ def recent_lines(facts: Facts, labelled: Labelled) -> Array:
     return np.concatenate([np.empty(0, LINE), *(facts.lines(commit).lines for commit in recent)])
 
 
-def usual_risk(change: Classifier, examples: Examples, changes: Array) -> float:
+def usual_risk(change: Classifier, measures: Array, changes: Array, weight: Array | float = 1) -> float:
     """The mean risk of a change that writes product code."""
-    weight = examples.weight * (changes["written"] > 0) + 1e-12
-    return float(np.average(change.probability(examples.facts), weights=weight))
+    return float(np.average(change.probability(measures), weights=weight * (changes["written"] > 0) + 1e-12))
