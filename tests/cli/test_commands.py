@@ -26,11 +26,21 @@ def test_json_contracts(project, tmp_path):
     assert counts["commits"] == int(project.git("rev-list", "--count", "HEAD"))
     assert counts["function_changes"] > counts["fixes"] == counts["inducing"] > 20
     fix, inducing, *_ = (tmp_path / "out/inducing.csv").read_text().splitlines()[1].split(",")
-    assert as_json("szz", fix[:9], cwd=project)["fixes"] == [
-        {"fix": fix, "inducing": [inducing], "note": None}
-    ]
+    (traced,) = as_json("szz", fix[:9], cwd=project)["fixes"]
+    assert (traced["fix"], traced["inducing"], traced["candidates"][0]["commit"]) == (
+        fix,
+        [inducing],
+        inducing,
+    )
 
-    files = ["--predictions", tmp_path / "p.csv", "--line-predictions", tmp_path / "l.csv"]
+    files = [
+        "--plot",
+        tmp_path / "plot.svg",
+        "--predictions",
+        tmp_path / "p.csv",
+        "--line-predictions",
+        tmp_path / "l.csv",
+    ]
     assert len(as_json("evaluate", *files, cwd=project)["folds"]) == 5
     assert (tmp_path / "p.csv").read_text().startswith("commit,fold,risk\n")
     assert (tmp_path / "l.csv").read_text().startswith("commit,path,line,risk\n")

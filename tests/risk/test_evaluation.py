@@ -13,7 +13,16 @@ A, B = "a" * 40, "b" * 40
 
 def test_folds_baselines_and_hindsight(project):
     honest, hindsight = evaluate(project), evaluate(project, hindsight=True)
-    assert list(honest.overall) == ["default", "kamei", "lines-added", "smallest-first"]
+    assert list(honest.overall) == [
+        "default",
+        "kamei",
+        "lines-added",
+        "prior",
+        "largest-first",
+        "smallest-first",
+    ]
+    assert sum(band.commits for band in honest.reliability) == len(honest.predictions)
+    assert honest.reliability[0].buggy < honest.reliability[-1].buggy
     assert [fold.test for fold in honest.folds] == [honest.commits // 10] * 5
     assert honest.pooled["default"]["auc"] > 0.85
     assert honest.overall["kamei"]["brier"] == pytest.approx(
@@ -40,6 +49,7 @@ def test_supplied_labels_never_reach_back_in_time(project, tmp_path):
     assert first.skipped_label_rows == 1
     assert list(tested) == commits[-5 * (len(commits) // 10) :]
     assert first.pooled["default"]["auc"] == roc_auc_score([truth[commit] for commit in tested], risks)
+    assert first.pooled["out-of-the-box"]["auc"] != first.pooled["default"]["auc"]
     truth |= {commit: not truth[commit] for commit, fold, _ in first.predictions if fold >= 3}
     pairs = zip(first.predictions, run().predictions, strict=True)
     assert all((before == after) == (before[1] <= 3) for before, after in pairs)
@@ -52,6 +62,21 @@ def test_line_labels(project, tmp_path):
     assert (result.line_commits, result.skipped_line_label_rows) == (1, 1)
     assert result.lines["default"]["first_hit_rank"] == result.lines["longest-first"]["first_hit_rank"] == 1
     assert [row[2] for row in result.line_predictions if row[0] == commit] == list(range(1, 13))
+
+
+def test_lines_that_were_only_reformatted_are_ranked_last(project, tmp_path):
+    text = "".join(f"x{n} = load(y, {n})\n" for n in range(9))
+    project.commit("Add", {"app/wide.py": text})
+    commit = project.commit("Add", {"app/wide.py": text.replace(", ", ",") + "# why\n\nz = 1\n"})
+    (tmp_path / "lines.csv").write_text(f"commit,path,line\n{commit},app/wide.py,12\n")
+    lines = evaluate(project, line_labels=tmp_path / "lines.csv").lines
+    assert (lines["default"]["first_hit_rank"], lines["longest-first"]["first_hit_rank"]) == (1, 10)
+
+
+def test_product_only_leaves_out_commits_that_touch_only_tests(project):
+    before = evaluate(project).commits
+    project.commit("Test", {"tests/test_a.py": "x = 1\n"})
+    assert (evaluate(project).commits, evaluate(project, product_only=True).commits) == (before + 1, before)
 
 
 def test_period_and_too_little_data(project, repo):
@@ -70,6 +95,7 @@ def test_metrics_on_a_worked_example():
         {
             "auc": 0.75,
             "average_precision": 5 / 6,
+            "precision_in_top_tenth": 1,
             "precision": 1,
             "recall": 0.5,
             "f1": 2 / 3,
@@ -81,8 +107,10 @@ def test_metrics_on_a_worked_example():
     )
     assert best_threshold(is_buggy, risk) == 0.4
     assert commit_metrics(is_buggy & False, risk, risk > 0.5, np.ones(4))["auc"] is None
-    found = line_metrics(np.arange(10) % 6 == 1, -np.arange(10.0), np.random.default_rng(0))
-    assert found == {"recall_at_20_percent": 0.5, "top_5_hit": 1, "first_hit_rank": 2}
+    found = line_metrics(
+        np.arange(10) % 6 == 1, -np.arange(10.0), np.repeat([9, 1], [2, 8]), np.random.default_rng(0)
+    )
+    assert [*found.values()] == pytest.approx([0.5, 1, 2, 0, 0, 18 / 2.6])
 
 
 @pytest.mark.parametrize(

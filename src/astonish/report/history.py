@@ -28,7 +28,8 @@ def mined_lines(mined: Mined) -> Iterator[str]:
 def tracing_lines(tracing: Tracing) -> Iterator[str]:
     for traced in tracing.fixes:
         yield f"{traced.fix}  {printable(tracing.subjects[traced.fix])}"
+        chances = {candidate.commit: f" ({candidate.chance:.0%})" for candidate in traced.candidates}
         for commit in traced.inducing:
-            yield f"  induced by {commit}  {printable(tracing.subjects[commit])}"
+            yield f"  induced by {commit}{chances.get(commit, '')}  {printable(tracing.subjects[commit])}"
         if traced.note:
             yield f"  no inducing commit: {traced.note}"

@@ -63,7 +63,7 @@ def _finding(finding: Finding, colour: bool) -> Iterator[Text]:
         (f"{_percent(finding.risk):>5}", style), "  ", (name, "cyan"), subject, (usual, "dim")
     )
     for reason in finding.reasons:
-        yield Text(f"       - {reason}")
+        yield Text(f"       - {printable(reason)}")
     for function in finding.functions:
         place = f"  {printable(function.path)}:{function.start_line}-{function.end_line}"
         yield Text.assemble(

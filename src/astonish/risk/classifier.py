@@ -8,7 +8,8 @@ import numpy as np
 from astonish.core.arrays import Array
 from astonish.risk.linear import Linear
 
-_PULL, _HELD = 400.0, 1e5
+HELD = 1e5  # a pull that lets nothing move
+_PULLS, _NATS_TO_LOOSEN = (400.0, 40.0, 4.0), 5.0
 _HALF_LIVES = 1500, 100  # in commits
 
 
@@ -19,36 +20,52 @@ class Examples:
     weight: Array
     exposure: Array  # the chance that a defect in it would have been fixed by now
 
+    def loss(self, scores: Array) -> tuple[float, Array]:
+        risk = _sigmoid(scores)
+        unseen = 1 - self.exposure * risk
+        slope = self.weight * (1 - risk) * np.where(self.is_buggy, -1, self.exposure * risk / unseen)
+        return -(self.weight * np.log(np.where(self.is_buggy, risk, unseen))).sum(), slope
+
+    @property
+    def are_final(self) -> bool:
+        return bool(len(self.exposure) and (self.exposure == 1).all())
+
 
 class Classifier(Linear):
     def probability(self, facts: Array) -> Array:
         return _sigmoid(self.score(facts))
 
-    def refitted(self, examples: Examples, pull: float = _PULL) -> Self:
+    def refitted(self, examples: Examples, pull: float | Array) -> Self:
         """The likeliest weights, given these examples and this classifier as the prior.
 
         A change is seen to be buggy with probability risk * exposure. Without that, recent changes, whose
         fixes have not come yet, would pull every risk down.
         """
-        buggy, weight, exposure = examples.is_buggy, examples.weight, examples.exposure
-
-        def loss(scores: Array) -> tuple[float, Array]:
-            risk = _sigmoid(scores)
-            unseen = 1 - exposure * risk
-            slope = weight * (1 - risk) * np.where(buggy, -1, exposure * risk / unseen)
-            return -(weight * np.log(np.where(buggy, risk, unseen))).sum(), slope
-
-        return self._minimising(loss, examples.facts, weight, pull)
+        return self._minimising(examples.loss, examples.facts, examples.weight, pull)
 
     def following(self, examples: Examples) -> Self:
         """Refitted to one project's changes, oldest first. Its base rate drifts faster than its habits.
 
         That drift is followed only if the labels are final. Otherwise the latest changes say too little.
+        The weights stay near this classifier's unless the evidence for another habit is strong.
         """
         age = np.arange(len(examples.facts))[::-1]
         habits, rate = (replace(examples, weight=0.5 ** (age / span)) for span in _HALF_LIVES)
-        fitted = self.refitted(habits)
-        return fitted.refitted(rate, _HELD) if (examples.exposure == 1).all() else fitted
+        fits = [self.refitted(habits, pull) for pull in _PULLS]
+        costs = [self._cost(fit, habits, pull) for fit, pull in zip(fits, _PULLS, strict=True)]
+        fitted = fits[np.argmin(costs + _NATS_TO_LOOSEN * np.arange(len(fits)))]
+        return fitted.refitted(rate, HELD) if examples.are_final else fitted
+
+    def _cost(self, fitted: Self, examples: Examples, pull: float) -> float:
+        """Minus the log of the evidence for that pull, by Laplace's approximation."""
+        risk, values = fitted.probability(examples.facts), self._standardised(examples.facts)
+        seen = examples.exposure * risk
+        information = examples.weight * seen * (1 - risk) ** 2 / (1 - seen)
+        values = values - np.average(values, axis=0, weights=information)  # the intercept is free
+        curvature = np.einsum("i,ij,ik->jk", information, values, values) / pull
+        misfit = examples.loss(fitted.score(examples.facts))[0]
+        moved = pull * ((fitted.weights - self.weights) ** 2).sum()
+        return float(misfit + (moved + np.linalg.slogdet(np.eye(len(curvature)) + curvature)[1]) / 2)
 
 
 def _sigmoid(log_odds: Array) -> Array:

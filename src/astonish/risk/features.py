@@ -14,6 +14,7 @@ class Feature(NamedTuple):
     group: str
     value: Callable[[Array], Array]
     only_raises: bool = False  # its weight may not go below zero, so that its reason stays true
+    is_local: bool = False  # it has no weight in the prior, and counts only where a project bears it out
 
 
 def _log(name: str, group: str, only_raises: bool = False) -> Feature:
@@ -40,6 +41,15 @@ _CHANGE = (
     _log("function_fixes", "past_fixes", True),
     _ratio("file_fix_share", "past_fixes", "file_fixes", "file_changes"),
     _plain("says_fix", "fix", True),
+    *(
+        _log(name, group, True)._replace(is_local=True)
+        for name, group in (
+            ("written", "size"),
+            ("files", "size"),
+            ("branches", "logic"),
+            ("file_heat", "churn"),
+        )
+    ),
 )
 
 _LINE = (

@@ -40,7 +40,7 @@ class Linear:
         groups = np.array([feature.group for feature in FEATURES[self.model]])
         return {group: moved[:, groups == group].sum(axis=1) for group in dict.fromkeys(groups.tolist())}
 
-    def _minimising(self, loss: Loss, facts: Array, weight: Array, pull: float) -> Self:
+    def _minimising(self, loss: Loss, facts: Array, weight: Array, pull: float | Array) -> Self:
         from scipy.optimize import minimize
 
         if not len(facts):

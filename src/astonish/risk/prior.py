@@ -11,9 +11,9 @@ from astonish.core.findings import Training
 from astonish.core.types import StrPath
 from astonish.history.mining import open_history
 from astonish.history.repository import Repository
-from astonish.risk.classifier import Classifier, Examples
+from astonish.risk.classifier import HELD, Classifier, Examples
 from astonish.risk.facts import Facts
-from astonish.risk.features import HAZARD, LINE_MODEL, RISK_MODELS
+from astonish.risk.features import FEATURES, HAZARD, LINE_MODEL, RISK_MODELS
 from astonish.risk.kamei import kamei_measures
 from astonish.risk.labels import Labelled, line_examples, own_labels
 from astonish.risk.line_model import LineExamples, LineModel
@@ -98,4 +98,5 @@ def pooled_classifier(
         np.concatenate([np.full(len(part), _WEIGHT_OF_A_REPOSITORY / len(part)) for part in measures]),
         np.concatenate([sample.labelled.exposure for sample in samples]),
     )
-    return Classifier.untrained(model, examples.facts).refitted(examples, _CHANGE_PULL), examples
+    pull = np.array([HELD if feature.is_local else _CHANGE_PULL for feature in FEATURES[model]])
+    return Classifier.untrained(model, examples.facts).refitted(examples, pull), examples

@@ -135,9 +135,11 @@ def judge_at(facts: Facts, model: str, checkpoint: Commit | None) -> Judge:
 
 def fit(facts: Facts, model: str, labelled: Labelled, measures: Array) -> Judge:
     start = replace(prior(model), training=labelled.training)
-    if labelled.is_buggy.sum() < MIN_INDUCING or labelled.training.is_patchy:
-        return start
     examples = change_examples(measures, labelled)
+    # Where labels are final, that few commits are buggy is itself worth learning.
+    informative = len(measures) if examples.are_final else labelled.is_buggy.sum()
+    if informative < MIN_INDUCING or labelled.training.is_patchy:
+        return start
     change, recent = start.change.following(examples), slice(-_COMMITS_FOR_NORMS, None)
     return Judge(
         change,
