@@ -177,8 +177,11 @@ def test_training_resumes_from_its_checkpoint_to_the_same_weights(name, tmp_path
 
 
 def test_a_document_scored_in_pieces_covers_every_token(monkeypatch):
+    test = code(module(50), "a", module(51))
+    whole = fitted("treelstm").bits(test, test).tokens
+    monkeypatch.setattr(best, "_COUNTED_AT_ONCE", 10)
+    assert fitted("treelstm").bits(test, test).tokens == pytest.approx(whole, abs=1e-4)
     monkeypatch.setattr(best, "_SCORING_PIECE", 7)
-    test = code(module(50), "a")
     assert ((train(code("a"), "treelstm", epochs=1).bits(test).tokens > 0) == test.counted()).all()
 
 

@@ -37,9 +37,12 @@ def count(table: CountTable, channels: list[Events], times: int) -> None:
         table.add(events.shared, events.symbols, times)
 
 
+def files_in_path_order(corpus: Corpus) -> list[list[int]]:
+    return sorted(corpus.by_file(), key=lambda file: corpus.entries[file[0]].file.split("/")[:-1])
+
+
 def in_path_order(corpus: Corpus) -> list[int]:
-    files = sorted(corpus.by_file(), key=lambda file: corpus.entries[file[0]].file.split("/")[:-1])
-    return [index for file in files for index in file]
+    return [index for file in files_in_path_order(corpus) for index in file]
 
 
 def hide_folder(evidence: Array, shared: int) -> None:

@@ -13,7 +13,7 @@ from astonish.core.storage import prefixed, under
 from astonish.corpus.arrays import Corpus
 from astonish.corpus.blocks import pieces
 from astonish.corpus.trees import flattened
-from astonish.corpus.vocabulary import END, Vocabulary
+from astonish.corpus.vocabulary import END, Vocabulary, ranges
 from astonish.models.contexts import Contexts, Design
 from astonish.models.counts import CountTable, bits_of
 from astonish.models.neural.batches import Batcher, Lexicons
@@ -21,7 +21,7 @@ from astonish.models.neural.lexicon import Lexicon
 from astonish.models.neural.network import Chances, Network, Sizes
 from astonish.models.neural.training import load_weights, seeded, steady, train_network, weights_of
 from astonish.models.protocol import Bits, Spec
-from astonish.models.scopes import Reader, Scopes, hide_folder, in_path_order
+from astonish.models.scopes import Reader, Scopes, files_in_path_order, hide_folder, in_path_order
 from astonish.models.shapes import SYNTAX, shapes_of
 from astonish.models.subword_spelling import SubwordSpeller, once_in_document
 
@@ -48,7 +48,8 @@ _DESIGN = Design(
 _CONTEXTS = 3 * len(_DESIGN.word.shared), 3 * len(_DESIGN.channels[1].shared)  # corpus, folder, document
 _EPOCHS, _FEWEST_STEPS, _RATE = 2, 150, 0.006
 _STEP_TOKENS, _TRAINING_PIECE = 800, 400
-_SCORED_AT_ONCE, _SCORING_PIECE = 2000, 30_000
+_SHARE_WITHOUT_FOLDER = 0.15  # of training documents, so that the gates also cope with a stranger
+_COUNTED_AT_ONCE, _SCORED_AT_ONCE, _SCORING_PIECE = 200_000, 2000, 30_000
 _FLOOR = 1e-9  # of the escape, so that nothing is impossible
 _UNSPELLED = 7  # bits: this share of the escape goes to all strings of bytes alike
 
@@ -118,17 +119,8 @@ class TreeLSTMModel:
     ) -> Bits:
         seen = _as_seen(self.spec, corpus)
         corpus, project = seen, seen if project is corpus else project and _as_seen(self.spec, project)
-        reader, batcher = Reader(_DESIGN, corpus), Batcher(corpus, self._lexicons)
-        scopes = self._scopes(reader if project is corpus else Reader(_DESIGN, project) if project else None)
-        runs = pieces(corpus, _SCORING_PIECE)
-        chances = np.ones((2, 2, len(corpus.tokens)))  # word or shape; seen or escape
-        counts = _Counts(scopes, reader, in_path_order(corpus), silent, None)
-        with steady():
-            for chosen in in_batches(np.arange(len(runs)), runs[:, 1] - runs[:, 0], _SCORED_AT_ONCE):
-                batch = batcher.batch(runs[chosen])
-                word, shape = self.network(batch, *counts.at(batch.positions))
-                chances[0][:, batch.positions[batch.content]] = torch.stack(word).cpu().numpy()
-                chances[1][:, batch.positions] = torch.stack(shape).cpu().numpy()
+        batcher = Batcher(corpus, self._lexicons)
+        chances = self._chances(batcher, project)
         chances[:, 1] = np.maximum(chances[:, 1], _FLOOR)
         (word_seen, word_escape), (shape_seen, shape_escape) = chances
         sort = batcher.shapes.sort[corpus.tokens]
@@ -145,6 +137,25 @@ class TreeLSTMModel:
         word_bits = np.where(is_content, bits_of(word_seen, word_escape, unseen), 0)
         shape_bits = bits_of(shape_seen, shape_escape, np.where(is_content, 3, unseen + 1))
         return Bits(np.where(corpus.tokens != END, np.maximum(word_bits + shape_bits, 0), 0))
+
+    def _chances(self, batcher: Batcher, project: Corpus | None) -> Array:
+        """For the word and the shape of each token: what is seen, and the escape."""
+        corpus, reader = batcher.corpus, Reader(_DESIGN, batcher.corpus)
+        scopes = self._scopes(reader if project is corpus else Reader(_DESIGN, project) if project else None)
+        runs, files = pieces(corpus, _SCORING_PIECE), files_in_path_order(corpus)
+        owner = np.searchsorted(corpus.starts, runs[:, 0], "right") - 1
+        sizes = np.array([sum(corpus.entries[index].tokens for index in file) for file in files])
+        chances = np.ones((2, 2, len(corpus.tokens)))
+        with steady():
+            for group in in_batches(np.arange(len(files)), sizes, _COUNTED_AT_ONCE):
+                indices = [index for file in group for index in files[file]]
+                counts, own = _Counts(scopes, reader, indices, silent, None), runs[np.isin(owner, indices)]
+                for chosen in in_batches(own, own[:, 1] - own[:, 0], _SCORED_AT_ONCE):
+                    batch = batcher.batch(chosen)
+                    word, shape = self.network(batch, *counts.at(batch.positions))
+                    chances[0][:, batch.positions[batch.content]] = torch.stack(word).cpu().numpy()
+                    chances[1][:, batch.positions] = torch.stack(shape).cpu().numpy()
+        return chances
 
     def embed(self, functions: Corpus) -> Array:
         """The state of each document's root."""
@@ -198,7 +209,7 @@ class TreeLSTMModel:
 
 
 class _Counts:
-    """The evidence for each token's word and shape. With `random`, it is for training."""
+    """The evidence for the words and shapes of some documents. With `random`, it is for training."""
 
     def __init__(
         self,
@@ -208,23 +219,26 @@ class _Counts:
         progress: Progress,
         random: np.random.Generator | None,
     ) -> None:
-        corpus = reader.corpus
-        self._is_content = reader.shapes.sort[corpus.tokens] != SYNTAX
+        corpus, chosen = reader.corpus, np.sort(indices)
+        self._positions = ranges(corpus.starts[chosen], np.diff(corpus.starts)[chosen])
+        self._is_content = reader.shapes.sort[corpus.tokens[self._positions]] != SYNTAX
         self._row = self._is_content.cumsum() - 1
         self._word = np.zeros((self._is_content.sum(), _CONTEXTS[0], 3), np.int32)
-        self._shape = np.zeros((len(corpus.tokens), _CONTEXTS[1], 3), np.int32)
+        self._shape = np.zeros((len(self._positions), _CONTEXTS[1], 3), np.int32)
         for index, _, found in scopes.read(
             reader, shown(progress, "Looking up counts", indices), random is not None
         ):
-            if random is not None and random.random() < 0.15:
+            if random is not None and random.random() < _SHARE_WITHOUT_FOLDER:
                 for events, evidence in found:
                     hide_folder(evidence, events.shared.shape[1])
             (words, word_evidence), (shapes, shape_evidence) = found
-            self._word[self._row[corpus.starts[index] + words.tokens]] = word_evidence
-            self._shape[corpus.starts[index] + shapes.tokens] = shape_evidence
+            start = np.searchsorted(self._positions, corpus.starts[index])
+            self._word[self._row[start + words.tokens]] = word_evidence
+            self._shape[start + shapes.tokens] = shape_evidence
 
     def at(self, positions: Array) -> tuple[Array, Array]:
-        return self._word[self._row[positions[self._is_content[positions]]]], self._shape[positions]
+        places = np.searchsorted(self._positions, positions)
+        return self._word[self._row[places[self._is_content[places]]]], self._shape[places]
 
 
 def _as_seen(spec: Spec, corpus: Corpus) -> Corpus:
