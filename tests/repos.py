@@ -119,3 +119,16 @@ def astonish(*arguments, cwd=None, env=None, **options):
     )
     assert "Traceback" not in done.stderr, done.stderr
     return done
+
+
+def tangle(name="tangle", note=""):
+    """A function that is risky in any project."""
+    steps = "".join(
+        f"        if {name}_{n}[key] > bound_{n} and not seen:\n            total -= weigh_{n}(key) * {n}\n"
+        for n in range(9)
+    )
+    return f"def {name}(keys):\n    for key in keys:\n{steps}    return total{note}\n"
+
+
+NASTY = "=[x](//y) </script><img src=z> *a* | `b` ##[error]\x1b[2J %0A {0} @c"
+NASTY_PATH = "::error,a=b::<img src=z>\n##[x]%0A|.py"

@@ -17,8 +17,10 @@ if TYPE_CHECKING:
     from astonish.measures.stats import stats
     from astonish.measures.zipf import zipf
     from astonish.models.catalogue import load_model, save_model, train
+    from astonish.report.pages import write_report
     from astonish.risk.evaluation import evaluate
     from astonish.risk.review import assess
+    from astonish.risk.survey import survey
     from astonish.study.run import run_study
     from astonish.syntax.antlr import AntlrParser
     from astonish.syntax.parsing import parse
@@ -42,8 +44,10 @@ __all__ = [
     "save_model",
     "score",
     "stats",
+    "survey",
     "szz",
     "train",
+    "write_report",
     "zipf",
 ]
 
@@ -54,6 +58,8 @@ _HOMES = {
     "line_origins": "history.szz",
     "mine": "history.export",
     "parse": "syntax.parsing",
+    "survey": "risk.survey",
+    "write_report": "report.pages",
     "szz": "history.szz",
     "complete": "assist.completion",
     "Completer": "assist.completion",

@@ -38,6 +38,9 @@ def test_with_a_tracker_the_fixes_are_the_commits_that_name_its_bugs(repo, tmp_p
     assert mine(repo).tables["fixes"].num_rows == 3
     (fix,) = mine(repo, issues=export).tables["fixes"].to_pylist()
     assert (fix["commit"], fix["evidence"]) == (repo.head, "tracker")
+    export.write_text("Key,Type\nAPP-1,Story\n")
+    unhelped = mine(repo, issues=export)
+    assert (unhelped.tables["fixes"].num_rows, "'Story'" in unhelped.warnings[0]) == (3, True)
     export.write_text("Key,Type\nOTHER-1,Defect\n")
     assert "No commit names" in mine(repo, issues=export).warnings[0]
 
@@ -55,7 +58,7 @@ def test_with_a_tracker_the_fixes_are_the_commits_that_name_its_bugs(repo, tmp_p
         ('<!DOCTYPE a [<!ENTITY b "c">]><rss>&b;</rss>', "not an export"),
         ("Issue key\nAPP-1\n", "columns issue key, issue type"),
         ("Issue key,Issue Type\n12,Bug\n", "line 2: '12' is not an issue key"),
-        ("Issue key,Issue Type\nAPP-1,Story\n", "the commonest are 'Story'"),
+        ("Issue key,Issue Type\n", "holds no issues"),
     ],
     ids=lambda value: value[:20],
 )
@@ -282,3 +285,14 @@ def test_the_cache_stands_in_while_the_tracker_is_down(serve, waits, monkeypatch
     assert "answers 503, after 6 tries" in stale.warnings[0]
     with pytest.raises(AstonishError, match="503"):
         read_bugs(f"http://{server.host}/repos/o/other")
+
+
+def test_a_repositorys_settings_reach_no_host_unasked_and_send_no_token(serve, repo):
+    server = serve(lambda path, query: (200, {}, [github_issue(1, "bug")]))
+    repo.commit("Start", {"a.py": "x = 1\n", ".astonish.toml": f'tracker = "http://{server.host}/repos/o/n"'})
+    repo.commit("See #1", {"a.py": "x = 2\n"})
+    assert "--online" in mine(repo).warnings[0]
+    assert not server.requests
+    for online in (True, False):
+        assert mine(repo, online=online).tables["fixes"].num_rows == 1
+    assert [token for *_, token in server.requests] == [None]

@@ -4,10 +4,10 @@ import pytest
 from astonish.history.mining import open_history
 from astonish.history.repository import Repository
 from astonish.risk.classifier import Classifier, Examples
-from astonish.risk.facts import CHANGE, LINE
 from astonish.risk.features import HAZARD, RISK_MODELS
 from astonish.risk.kamei import kamei_measures
 from astonish.risk.line_model import LineExamples, LineModel
+from astonish.risk.measuring import CHANGE, LINE
 from astonish.risk.prior import fit_prior
 from astonish.risk.reasons import attributions
 from astonish.risk.training import Judge, prior

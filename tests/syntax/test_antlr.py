@@ -1,8 +1,6 @@
-"""Against a parser that the real ANTLR tool generates. `ANTLR4` may hold the command that runs it."""
+"""Against a parser that the real ANTLR tool generates."""
 
 import json
-import os
-import shlex
 import subprocess
 
 import pytest
@@ -31,8 +29,7 @@ PROGRAM = '# café\nfun é(a) =\n  a + "€ x";\nfun g() = 1;\n'
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("grammar")
     (folder / "Calc.g4").write_text(GRAMMAR)
-    tool = shlex.split(os.environ.get("ANTLR4", "antlr4"))
-    subprocess.run([*tool, "-Dlanguage=Python3", "-encoding", "utf-8", "Calc.g4"], cwd=folder, check=True)
+    subprocess.run(["antlr4", "-Dlanguage=Python3", "-encoding", "utf-8", "Calc.g4"], cwd=folder, check=True)
     return folder
 
 

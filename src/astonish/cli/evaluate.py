@@ -13,6 +13,7 @@ from astonish.cli.options import (
     Issues,
     Jobs,
     Model,
+    Online,
     Seed,
     repository,
 )
@@ -36,6 +37,7 @@ def evaluate(
     model: Model = "default",
     embeddings: Embeddings = None,
     issues: Issues = None,
+    online: Online = False,
     labels: Annotated[Path | None, _csv("Use these labels (commit,buggy) in place of SZZ's.")] = None,
     line_labels: Annotated[Path | None, _csv("Use these buggy lines (commit,path,line).")] = None,
     predictions: Annotated[Path | None, _csv("Write commit,fold,risk.")] = None,
@@ -79,6 +81,7 @@ def evaluate(
             model=model,
             embeddings=embeddings,
             issues=issues or (),
+            online=online,
             labels=labels,
             line_labels=line_labels,
             since=since.date() if since else None,

@@ -10,9 +10,11 @@ from astonish.cli.complete import complete
 from astonish.cli.embed import embed
 from astonish.cli.entropy import entropy
 from astonish.cli.evaluate import evaluate
+from astonish.cli.lsp import lsp
 from astonish.cli.mine import mine
 from astonish.cli.options import Folder
 from astonish.cli.redundancy import redundancy
+from astonish.cli.report import report
 from astonish.cli.risk import risk
 from astonish.cli.score import score
 from astonish.cli.stats import stats
@@ -24,26 +26,14 @@ from astonish.core.errors import AstonishError
 from astonish.report.console import warn
 
 app = typer.Typer(
-    add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
-    risk,
-    mine,
-    szz,
-    evaluate,
-    stats,
-    zipf,
-    entropy,
-    train,
-    score,
-    embed,
-    complete,
-    redundancy,
-    study,
+    *(risk, report, lsp, mine, szz, evaluate),
+    *(stats, zipf, entropy, train, score, embed, complete, redundancy, study),
 ):
     app.command()(command)
 

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 import astonish
-from astonish.cli.options import Folder, Format, FormatOption, Issues, Jobs, Seed, repository
+from astonish.cli.options import Folder, Format, FormatOption, Issues, Jobs, Online, Seed, repository
 from astonish.report.console import print_json, print_lines, showing_progress, warn
 
 
@@ -19,6 +19,7 @@ def mine(
     tables: Annotated[str, typer.Option(metavar="parquet|csv", help="The tables' file format.")] = "parquet",
     code: Annotated[bool, typer.Option("--code", help="Add each function's text, before and after.")] = False,
     issues: Issues = None,
+    online: Online = False,
     output_format: FormatOption = Format.TEXT,
     folder: Folder = None,
     jobs: Jobs = None,
@@ -39,6 +40,7 @@ def mine(
             revision,
             code=code,
             issues=issues or (),
+            online=online,
             jobs=jobs,
             progress=progress,
         )

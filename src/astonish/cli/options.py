@@ -34,6 +34,7 @@ Issues = Annotated[
         help="A Jira or GitHub export or project: fixes are the commits that name its bugs.",
     ),
 ]
+Online = Annotated[bool, typer.Option("--online", help="Ask the tracker whose address is in the settings.")]
 Embeddings = Annotated[
     Path | None,
     typer.Option(

@@ -1,5 +1,6 @@
 import os
 import sys
+from enum import StrEnum
 from typing import Annotated
 
 import typer
@@ -8,17 +9,27 @@ import astonish
 from astonish.cli.options import (
     Embeddings,
     Folder,
-    Format,
-    FormatOption,
     Issues,
     Jobs,
     Model,
+    Online,
     Seed,
     repository,
 )
+from astonish.core.findings import Review
 from astonish.report.console import print_json, print_lines, showing_progress, warn
 
 DEFAULT_TOP = 10
+
+
+class RiskFormat(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    BRIEF = "brief"
+    SARIF = "sarif"
+    GITHUB = "github"
+    GITLAB = "gitlab"
+    MARKDOWN = "markdown"
 
 
 def risk(
@@ -34,10 +45,13 @@ def risk(
     model: Model = "default",
     embeddings: Embeddings = None,
     issues: Issues = None,
+    online: Online = False,
     fail_above: Annotated[
         float | None, typer.Option(metavar="P", help="Exit with status 1 if any commit's risk is above P.")
     ] = None,
-    output_format: FormatOption = Format.TEXT,
+    output_format: Annotated[
+        RiskFormat, typer.Option("--format", help="How to print the result.")
+    ] = RiskFormat.TEXT,
     folder: Folder = None,
     jobs: Jobs = None,
     seed: Seed = 0,
@@ -48,8 +62,6 @@ def risk(
 
     Example: astonish risk main..HEAD
     """
-    if fail_above is not None and not 0 <= fail_above <= 1:
-        raise astonish.AstonishError(f"--fail-above takes a probability from 0 to 1, not {fail_above:g}")
     with showing_progress() as progress:
         review = astonish.assess(
             repository(context, folder),
@@ -57,19 +69,40 @@ def risk(
             staged=staged,
             top=DEFAULT_TOP if top is None else top,
             model=model,
+            fail_above=fail_above,
             embeddings=embeddings,
             issues=issues or (),
+            online=online,
             seed=seed,
             jobs=jobs,
             progress=progress,
         )
     warn(review.warnings)
-    if output_format is Format.JSON:
-        print_json({name: value for name, value in vars(review).items() if value is not None})
-    else:
-        from astonish.report.review import review_lines
-
-        print_lines(review_lines(review, top is None, sys.stdout.isatty() and not os.environ.get("NO_COLOR")))
-    if fail_above is not None and review.exceeds(fail_above):
-        warn([f"a change has a risk of {review.commits[0].risk:.3g}, above {fail_above:g}"], "gate")
+    _print(review, output_format, top is None)
+    if review.tripped:
+        warn([f"a change has a risk of {review.commits[0].risk:.3g}, above {review.fail_above:g}"], "gate")
         raise typer.Exit(1)
+
+
+def _print(review: Review, output_format: RiskFormat, is_brief: bool) -> None:
+    if output_format is RiskFormat.JSON:
+        print_json({name: value for name, value in vars(review).items() if value is not None})
+        return
+    from astonish.report import pull_requests
+    from astonish.report.review import review_lines
+
+    match output_format:
+        case RiskFormat.SARIF:
+            print_json(pull_requests.sarif(review))
+        case RiskFormat.GITLAB:
+            print_json(pull_requests.gitlab(review))
+        case RiskFormat.GITHUB:
+            print_lines(pull_requests.github_lines(review), are_commands=True)
+        case RiskFormat.MARKDOWN:
+            print_lines(pull_requests.markdown_lines(review))
+        case RiskFormat.BRIEF:
+            print_lines(pull_requests.brief_lines(review))
+        case _:
+            print_lines(
+                review_lines(review, is_brief, sys.stdout.isatty() and not os.environ.get("NO_COLOR"))
+            )

@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 import astonish
-from astonish.cli.options import Folder, Format, FormatOption, Issues, Jobs, Seed, repository
+from astonish.cli.options import Folder, Format, FormatOption, Issues, Jobs, Online, Seed, repository
 from astonish.report.console import print_json, print_lines, showing_progress, warn
 
 
@@ -14,6 +14,7 @@ def szz(
         str, typer.Option(help="default (ours), or one of the published b, ag, ma, r and l.")
     ] = "default",
     issues: Issues = None,
+    online: Online = False,
     trust_messages: Annotated[
         bool, typer.Option(help="Believe a message that blames a commit, as in Fixes: HASH.")
     ] = True,
@@ -34,6 +35,7 @@ def szz(
             fixes,
             variant=variant.lower().removesuffix("-szz"),
             issues=issues or (),
+            online=online,
             trust_messages=trust_messages,
             jobs=jobs,
             progress=progress,

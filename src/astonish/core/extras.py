@@ -4,7 +4,12 @@ from importlib.util import find_spec
 
 from astonish.core.errors import AstonishError
 
-_MODULES = {"neural": ("torch", "imblearn"), "antlr": ("antlr4",), "cluster": ("distributed",)}
+_MODULES = {
+    "neural": ("torch", "imblearn"),
+    "antlr": ("antlr4",),
+    "lsp": ("pygls",),
+    "cluster": ("distributed",),
+}
 
 
 def require(extra: str) -> None:

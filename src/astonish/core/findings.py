@@ -21,6 +21,18 @@ class LineFinding:
     function: str | None
     code: str
     surprising: list[SurprisingToken]
+    fingerprint: str
+    dismissed: bool  # by a comment in the code
+
+
+@dataclass(frozen=True)
+class Annotation:
+    """One of the few lines that are worth interrupting someone for."""
+
+    line: LineFinding
+    commit: str | None
+    change_risk: float
+    reasons: list[str]
 
 
 @dataclass(frozen=True)
@@ -81,8 +93,14 @@ class Review:
     commits: list[Finding]
     commits_scored: int
     overall: Finding | None
+    findings: list[Annotation]
+    fail_above: float | None
     notes: list[str]
     warnings: list[str]
+
+    @property
+    def tripped(self) -> bool:
+        return self.fail_above is not None and self.exceeds(self.fail_above)
 
     def exceeds(self, threshold: float) -> bool:
         """Whether any commit's risk is above the threshold. `top` never cuts the riskiest."""

@@ -106,7 +106,7 @@ def align(old_code: Code, new_code: Code, hunks: Sequence[Hunk], indented: bool)
                 continue
             old_at = new_at = 0
             texts = old.texts[old_lines.start : old_lines.stop], new.texts[new_lines.start : new_lines.stop]
-            for old_start, new_start, size in [*_common_runs(*texts), (len(old_lines), len(new_lines), 0)]:
+            for old_start, new_start, size in [*common_runs(*texts), (len(old_lines), len(new_lines), 0)]:
                 leftovers.append((old_lines[old_at:old_start], new_lines[new_at:new_start]))
                 old_at, new_at = old_start + size, new_start + size
                 if size:
@@ -125,7 +125,7 @@ def align(old_code: Code, new_code: Code, hunks: Sequence[Hunk], indented: bool)
             new_tokens = new.tokens(
                 [line for line in new_lines if not new.moved[line]] if moves else new_lines
             )
-            for old_start, new_start, size in _common_runs(old.spell(old_tokens), new.spell(new_tokens)):
+            for old_start, new_start, size in common_runs(old.spell(old_tokens), new.spell(new_tokens)):
                 old_matched.extend(old_tokens[old_start : old_start + size])
                 new_matched.extend(new_tokens[new_start : new_start + size])
 
@@ -135,13 +135,13 @@ def align(old_code: Code, new_code: Code, hunks: Sequence[Hunk], indented: bool)
     return alignment
 
 
-def _common_runs(old: list[int], new: list[int]) -> list[tuple[int, int, int]]:
+def common_runs(old: list[int], new: list[int]) -> list[tuple[int, int, int]]:
     """(old start, new start, length) for each run of a longest common subsequence."""
     if len(old) * len(new) > MAX_ALIGNMENT_CELLS:
         # Too large to align exactly, so each half is aligned with its counterpart.
         old_half, new_half = len(old) // 2, len(new) // 2
-        rest = _common_runs(old[old_half:], new[new_half:])
-        first = _common_runs(old[:old_half], new[:new_half])
+        rest = common_runs(old[old_half:], new[new_half:])
+        first = common_runs(old[:old_half], new[:new_half])
         return first + [(a + old_half, b + new_half, size) for a, b, size in rest]
     if not old or not new or set(old).isdisjoint(new):
         return []

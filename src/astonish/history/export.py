@@ -16,7 +16,6 @@ from astonish.history.commits import Commit, ancestors, in_time_order
 from astonish.history.mining import History, open_history
 from astonish.history.repository import Repository
 from astonish.history.tracing import Tracer, ignored_commits
-from astonish.history.trackers import read_bugs
 from astonish.history.versions import Version
 from astonish.syntax.functions import Function
 from astonish.syntax.source import Source
@@ -89,13 +88,14 @@ def mine(
     *,
     code: bool = False,
     issues: Paths = (),
+    online: bool = False,
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> Mined:
     """Mine HEAD, or `revision`, and its ancestors. `code` adds each function's text before and after."""
     found = Repository.find(repository)
     tip = found.head() if revision is None else found.resolve(revision)
-    with open_history(found, jobs, progress, read_bugs(issues, progress)) as history:
+    with open_history(found, jobs, progress, issues, online) as history:
         commits = in_time_order(ancestors(history.read([tip] if tip else [])))
         history.analyse()
         ignored, warnings = ignored_commits(history, tip or "HEAD", use_work_tree=True)

@@ -5,22 +5,25 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache, partial
 
-from astonish.core.build import build_digest
+from astonish.core.build import build_digest, digest
 from astonish.core.cache import Cache, locked, open_cache
 from astonish.core.errors import AstonishError
 from astonish.core.git import GitError, as_lines
 from astonish.core.jobs import run_all, worker_count
 from astonish.core.limits import BULK_FILES, BULK_LINES
 from astonish.core.progress import Progress, silent
+from astonish.core.settings import Settings
 from astonish.core.text import counted
+from astonish.core.types import Paths
 from astonish.history import commits, versions
 from astonish.history.analysis import Request, analyse, batches
 from astonish.history.commits import Commit, CommitGraph, CommitText
+from astonish.history.configuration import configured_bugs, settings_at
 from astonish.history.diffs import FileDiff, file_diffs, file_diffs_without_content
 from astonish.history.edits import CodeDelta, Edit
 from astonish.history.fixes import fix_evidence
 from astonish.history.repository import Objects, Repository
-from astonish.history.trackers import Bugs
+from astonish.history.trackers import Bugs, read_bugs
 from astonish.history.versions import Version, Versions
 
 _SCHEMA = f"""
@@ -46,13 +49,14 @@ class History:
         jobs: int | None,
         progress: Progress,
         bugs: Bugs | None,
+        settings: Settings,
     ) -> None:
         self.repository, self.objects, self.cache = repository, objects, store
-        self.jobs, self.progress = jobs, progress
+        self.jobs, self.progress, self.settings = jobs, progress, settings
         self._db = store.db
         self._db.executescript(_SCHEMA)
         self.graph = CommitGraph(self._db)
-        self.versions = Versions(self._db, self.graph)
+        self.versions = Versions(self._db, self.graph, settings)
         self.edit = lru_cache(maxsize=30_000)(self._load_edit)
         self._cut = repository.shallow
         self._unanalysed: dict[int, tuple[int, Request]] | None = None
@@ -164,9 +168,9 @@ class History:
                 f"The repository is missing {counted(count, 'object')}, such as {example}; the changes that "
                 "need them are left out. `git fsck` lists them."
             )
-        if self.bugs:
+        if self.bugs is not None:
             found += self.bugs.warnings
-            if not self.names_a_bug():
+            if self.bugs and not self.names_a_bug():
                 found.append(
                     f"No commit names any of the tracker's {counted(len(self.bugs.created), 'bug')}."
                 )
@@ -224,13 +228,17 @@ class History:
                 text.time,
                 text.author,
                 text.message.strip().partition("\n")[0][:500].strip(),
-                fix_evidence(text.message) if len(parents) == 1 else None,
+                self._fix_evidence(name, text.message) if len(parents) == 1 else None,
                 len(changed),
                 cut or (text.has_parents and not parents),
             )
             self.graph.add(commit)
             self.versions.add(commit, changed, cache(partial(self._renames, commit)))
         return len(listed)
+
+    def _fix_evidence(self, commit: str, message: str) -> str | None:
+        said = self.settings.says_fix(commit, message)
+        return fix_evidence(message) if said is None else "settings" if said else None
 
     def _diff_damaged(self, commit: str, parent: str | None = None) -> tuple[list[FileDiff], bool]:
         """The best diff that the objects at hand allow, and whether it had to do without the parent."""
@@ -255,21 +263,27 @@ class History:
 
 @contextmanager
 def open_history(
-    repository: Repository, jobs: int | None = None, progress: Progress = silent, bugs: Bugs | None = None
+    repository: Repository,
+    jobs: int | None = None,
+    progress: Progress = silent,
+    issues: Paths | Bugs = (),
+    online: bool = False,
+    settings: Settings | None = None,
 ) -> Iterator[History]:
-    """Lock the repository's cache and open it. One built before the clone gained history is dropped."""
-    jobs = worker_count(jobs)
+    """Lock the repository's cache and open it. One built before the clone gained history is dropped.
+
+    `issues` take the place of the settings' tracker, whose address is asked only with `online`.
+    """
+    jobs, settings = worker_count(jobs), settings or settings_at(repository)
+    if (bugs := read_bugs(issues, progress)) is None:
+        bugs = configured_bugs(repository, settings, online, progress)
     with locked(repository.cache_folder, progress) as scratch:
         objects = repository.borrow_objects(scratch)
 
         def still_missing(store: Cache) -> bool:
             return not objects.reader.describe(name for (name,) in store.db.execute("SELECT * FROM missing"))
 
-        key = " ".join(
-            [
-                build_digest("core", "syntax", "models", "history", "risk"),
-                *sorted(repository.shallow),
-            ]
-        )
+        code = build_digest("core", "syntax", "models", "history", "risk")
+        key = " ".join([code, digest(settings.of_history), *sorted(repository.shallow)])
         with open_cache(repository.cache_folder, key, still_missing) as store:
-            yield History(repository, objects, store, jobs, progress, bugs)
+            yield History(repository, objects, store, jobs, progress, bugs, settings)

@@ -1,13 +1,17 @@
 """Which changes a revision, a range, --staged or no argument stands for."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from astonish.core.errors import AstonishError
-from astonish.core.git import GitError
+from astonish.core.git import Git, GitError
+from astonish.core.settings import Settings
 from astonish.core.text import counted
 from astonish.history.commits import Commit, ancestors, in_time_order
+from astonish.history.configuration import settings_at
 from astonish.history.mining import History
+from astonish.history.repository import Repository
 from astonish.history.uncommitted import staged_tree, work_tree
 
 LATEST = 20
@@ -36,9 +40,8 @@ def select(history: History, revision: str | None, staged: bool) -> Selection:
     if revision is not None:
         if staged:
             raise AstonishError("give a revision or --staged, not both")
-        ends = re.split(r"\.\.\.?", revision, maxsplit=1)
-        if len(ends) == 2 and not repository.try_resolve(revision):
-            return _range(history, *(repository.resolve(end or "HEAD") for end in ends))
+        if ends := _ends(repository, revision):
+            return _range(history, *ends)
         (commit,) = history.read([repository.resolve(revision)])
         if commit.is_boundary:
             reason = " ".join(history.warnings())
@@ -66,16 +69,41 @@ def select(history: History, revision: str | None, staged: bool) -> Selection:
     return Selection(f"the latest {counted(len(commits), 'commit')}", commits, notes=notes)
 
 
+def settings_for(repository: Repository, revision: str | None, is_gated: bool) -> Settings:
+    """A change must not set its own rules, so ranges and gates use the settings that it started from."""
+    ends = _ends(repository, revision) if revision else None
+    if ends:
+        base = next(iter(_merge_bases(repository.git, *ends)), None)
+    else:
+        base = repository.try_resolve(f"{repository.resolve(revision)}^" if revision else "HEAD")
+    if ends or is_gated:
+        return settings_at(repository, base) if base else Settings()
+    with suppress(AstonishError):  # the work tree may be mending them
+        if base and (before := settings_at(repository, base)).fail_above is not None:
+            return before
+    return settings_at(repository)
+
+
+def _ends(repository: Repository, revision: str) -> list[str] | None:
+    ends = re.split(r"\.\.\.?", revision, maxsplit=1)
+    is_range = len(ends) == 2 and not repository.try_resolve(revision)
+    return [repository.resolve(end or "HEAD") for end in ends] if is_range else None
+
+
+def _merge_bases(git: Git, start: str, end: str) -> list[str]:
+    try:
+        return git.line("merge-base", "--all", start, end).split()
+    except GitError:
+        return []
+
+
 def _scorable(commits: set[Commit]) -> list[Commit]:
     return in_time_order(commit for commit in commits if commit.has_own_change)[::-1]
 
 
 def _range(history: History, start: str, end: str) -> Selection:
     reader = history.objects.reader
-    try:
-        bases = reader.line("merge-base", "--all", start, end).split()
-    except GitError:
-        bases = []
+    bases = _merge_bases(reader, start, end)
     tip, *base_commits = history.read([end, *bases])
     inside = ancestors([tip]) - ancestors(base_commits)
     if not bases and (history.repository.shallow or any(commit.is_boundary for commit in inside)):

@@ -11,7 +11,6 @@ from astonish.history.mining import History, open_history
 from astonish.history.origins import UNKNOWN, Origins, split
 from astonish.history.repository import Repository
 from astonish.history.tracing import Tracer, ignored_commits
-from astonish.history.trackers import read_bugs
 
 
 @dataclass(frozen=True)
@@ -42,6 +41,7 @@ def szz(
     *,
     variant: str = "default",
     issues: Paths = (),
+    online: bool = False,
     trust_messages: bool = True,
     jobs: int | None = None,
     progress: Progress = silent,
@@ -56,7 +56,7 @@ def szz(
     unknown = [name for name, full in hashes.items() if not full]
     if unknown and len(unknown) == len(hashes):
         found.resolve(unknown[0])  # raises
-    with open_history(found, jobs, progress, read_bugs(issues, progress)) as history:
+    with open_history(found, jobs, progress, issues, online) as history:
         tracer = Tracer(history, variant, trust_messages)
         commits = history.read(list(dict.fromkeys(filter(None, hashes.values()))))
         touched = [version for commit in commits for version in history.versions.of_commit(commit)]

@@ -45,6 +45,8 @@ class Tracer:
 
     def _evidence(self, commit: Commit, message: str) -> str | None:
         bugs = self._history.bugs
+        if commit.fix_evidence == "settings" or commit.hash.startswith(self._history.settings.not_fixes):
+            return commit.fix_evidence
         if bugs and bugs.named_in(message):
             return "tracker"
         if commit.fix_evidence != "revert" and blamed_hashes(message):

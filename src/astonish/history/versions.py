@@ -4,10 +4,11 @@ import hashlib
 import sqlite3
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from astonish.core.git import decode_path, encode_path
+from astonish.core.settings import Settings
 from astonish.history.commits import Commit, CommitGraph
 from astonish.history.diffs import Entry, FileDiff
 from astonish.syntax.detection import language_of
@@ -54,21 +55,24 @@ class Version:
         return float(self.heat * 0.5 ** (max(time - self.time, 0) / _HEAT_HALF_LIFE))
 
 
-@cache
-def _classify(path: str, executable: bool) -> tuple[str, str | None, bool]:
-    language = language_of(path, executable) or ""
-    return language, why_left_out(path) if language else None, is_product(path)
+class Kind(NamedTuple):
+    language: str  # empty for what is not source
+    left_out: str | None
+    is_product: bool
 
-
-def _is_tracked(entry: Entry) -> bool:
-    language, left_out, _ = _classify(entry.path, entry.executable)
-    return bool(language) and not left_out
+    @classmethod
+    def of(cls, settings: Settings, path: str, executable: bool = False) -> "Kind":
+        if not (language := language_of(path, executable) or ""):
+            return cls("", None, False)
+        left_out = "excluded by the settings" if settings.excludes(path) else why_left_out(path)
+        return cls(language, left_out, is_product(path) and not settings.is_test(path))
 
 
 class Versions:
     """The versions in the cache, read as they are needed."""
 
-    def __init__(self, db: sqlite3.Connection, graph: CommitGraph) -> None:
+    def __init__(self, db: sqlite3.Connection, graph: CommitGraph, settings: Settings) -> None:
+        self._classify = cache(partial(Kind.of, settings))
         self._db = db
         self._graph = graph
         self._by_id: dict[int, Version] = {}
@@ -102,8 +106,8 @@ class Versions:
         self._by_commit[commit.id] = []
         parent = commit.parent
         for old, new in diffs:
-            before = self.at(parent, old.path) if parent and old and _is_tracked(old) else None
-            if new and _is_tracked(new):
+            before = self.at(parent, old.path) if parent and old and self._is_tracked(old) else None
+            if new and self._is_tracked(new):
                 if before and before.path != new.path:
                     self._store(commit, before.path, ())
                 others = [self._in_other_parent(p, new, before, renames_from) for p in commit.parents[1:]]
@@ -114,8 +118,12 @@ class Versions:
                 self._store(
                     commit, before.path, (step,), is_product=before.is_product, lineage=before.lineage
                 )
-            if new and (left_out := _classify(new.path, new.executable)[1]):
+            if new and (left_out := self._classify(new.path, new.executable)[1]):
                 self._store(commit, new.path, (), left_out=left_out)
+
+    def _is_tracked(self, entry: Entry) -> bool:
+        language, left_out, _ = self._classify(entry.path, entry.executable)
+        return bool(language) and not left_out
 
     def _in_other_parent(
         self,
@@ -130,7 +138,7 @@ class Versions:
         return self.at(parent, old_path) if old_path else None
 
     def _add_file(self, commit: Commit, new: Entry, before: Version | None, others: list[Version]) -> None:
-        language, _, product = _classify(new.path, new.executable)
+        language, _, product = self._classify(new.path, new.executable)
         if before:
             lineage = before.lineage
         else:

@@ -1,12 +1,13 @@
 """What a project's code makes likely: n-grams with a cache for each file, and tree contexts."""
 
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from astonish.core.arrays import Array, compiled
-from astonish.models.counts import CountTable, bits_of, combine, ngram_contexts, with_cache
+from astonish.models.counts import COUNT, CountTable, bits_of, combine, ngram_contexts, with_cache
 from astonish.syntax.code import Code
 
 ORDER = 4
@@ -40,6 +41,23 @@ class ProjectModel:
         token_bits = bits_of(seen, escape, code.tokens["spelling"] / 16)
         node_bits = bits_of(*self.table.predict(*tree), np.log2(NODE_KINDS))
         return Surprise(token_bits, node_bits)
+
+    def chances(
+        self, code: Code, file: int, language: str, tokens: Array, candidates: Array
+    ) -> Iterator[Array]:
+        """For each of these tokens, the probability that each candidate would stand in its place.
+
+        It is 0 for one that has never followed the token before: being common is no reason to expect it.
+        """
+        (project, _), (local, _), _ = _events(code, file, language)
+        symbols = candidates["symbol"].astype(np.uint64)
+        for token in tokens.tolist():
+            wide, near = (contexts[[token]].repeat(len(symbols), 0) for contexts in (project, local))
+            has_followed = self.table.evidence(wide[:, 1:2].copy(), symbols)[:, 0, COUNT] > 0
+            yield (
+                with_cache(self.table.predict(wide, symbols), self.table.predict(near, symbols))[0]
+                * has_followed
+            )
 
 
 def _events(code: Code, file: int, language: str) -> list[tuple[Array, Array]]:

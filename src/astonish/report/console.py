@@ -2,6 +2,8 @@
 
 import dataclasses
 import json
+import os
+import re
 import signal
 import sys
 import time
@@ -14,10 +16,12 @@ from astonish.core.progress import Progress
 from astonish.core.text import printable
 
 if TYPE_CHECKING:
-    from rich.console import Console, RenderableType
+    from rich.console import Console
+    from rich.text import Text
 
 _QUIET_SECONDS = 2.0  # quick work shows no progress
 _LOG_EVERY_SECONDS = 10.0
+_COMMAND = re.compile(r"^[^\S\n]*::|##(?:vso)?\[", re.MULTILINE)
 
 
 def _stop_when_the_reader_does() -> None:
@@ -28,7 +32,7 @@ def _stop_when_the_reader_does() -> None:
 
 def print_json(value: object) -> None:
     _stop_when_the_reader_does()
-    print(json.dumps(value, default=_fields, allow_nan=False))
+    print(json.dumps(value, default=_fields, allow_nan=False).replace("##", "#\\u0023"))
 
 
 def _fields(record: Any) -> dict[str, object]:
@@ -36,19 +40,25 @@ def _fields(record: Any) -> dict[str, object]:
     return {field.name: getattr(record, field.name) for field in dataclasses.fields(record) if field.repr}
 
 
-def print_lines(lines: Iterable["RenderableType"]) -> None:
+def print_lines(lines: Iterable["str | Text"], are_commands: bool = False) -> None:
     _stop_when_the_reader_does()
     console = cache(_console)
     for line in lines:
         if isinstance(line, str):
-            print(line)
+            print(line if are_commands else _inert(line))
         else:
+            line.plain = _inert(line.plain)
             console().print(line, soft_wrap=True)
+
+
+def _inert(text: str) -> str:
+    """A CI runner obeys a line that starts with "::", and "##[" or "##vso[" anywhere."""
+    return _COMMAND.sub(lambda found: f"{found[0][:-1]}\\x{ord(found[0][-1]):02x}", text)
 
 
 def warn(messages: Iterable[str], label: str = "warning") -> None:
     for message in messages:
-        print(f"astonish: {label}: {' '.join(map(printable, message.splitlines()))}", file=sys.stderr)
+        print(_inert(f"astonish: {label}: {' '.join(map(printable, message.splitlines()))}"), file=sys.stderr)
 
 
 def _console(stderr: bool = False) -> "Console":
@@ -59,13 +69,13 @@ def _console(stderr: bool = False) -> "Console":
 
 @contextmanager
 def showing_progress() -> Iterator[Progress]:
-    """A bar on a terminal; elsewhere, such as in a CI log, a line now and then."""
+    """A bar on a terminal; in a CI log, a line now and then; in a pipe, only why it waits."""
     if not sys.stderr.isatty():
         due = time.monotonic() + _QUIET_SECONDS
 
         def log(stage: str, done: int, total: int) -> None:
             nonlocal due
-            if time.monotonic() >= due or stage.startswith("Waiting"):
+            if (os.environ.get("CI") and time.monotonic() >= due) or stage.startswith("Waiting"):
                 due = time.monotonic() + _LOG_EVERY_SECONDS
                 print(
                     f"astonish: {stage}" + (f": {done:,} of {total:,}" if total > 1 else ""), file=sys.stderr

@@ -43,12 +43,12 @@ def _essentials(finding: Finding, most: int | None = None) -> Finding:
     return replace(
         finding,
         functions=[function for function in finding.functions[:most] if function.risk >= least],
-        lines=[line for line in finding.lines[:most] if line.risk >= least],
+        lines=[line for line in finding.lines[:most] if line.risk >= least and not line.dismissed],
         unscored=summary if len(finding.unscored) > _BRIEF else finding.unscored,
     )
 
 
-def _percent(risk: float) -> str:
+def percent(risk: float) -> str:
     return "<0.1%" if 0 < risk < 0.001 else f"{risk:.1%}" if 0 < risk < 0.095 else f"{risk:.0%}"
 
 
@@ -59,15 +59,13 @@ def _finding(finding: Finding, colour: bool) -> Iterator[Text]:
     subject = Text(printable(finding.subject), "bold")
     subject.truncate(_SUBJECT_WIDTH, overflow="ellipsis")
     usual = f"  ({times:.1f} times the usual)" if times >= 1.5 else ""
-    yield Text.assemble(
-        (f"{_percent(finding.risk):>5}", style), "  ", (name, "cyan"), subject, (usual, "dim")
-    )
+    yield Text.assemble((f"{percent(finding.risk):>5}", style), "  ", (name, "cyan"), subject, (usual, "dim"))
     for reason in finding.reasons:
         yield Text(f"       - {printable(reason)}")
     for function in finding.functions:
         place = f"  {printable(function.path)}:{function.start_line}-{function.end_line}"
         yield Text.assemble(
-            f"       {_percent(function.risk):>5}  ", (printable(function.name), "magenta"), (place, "dim")
+            f"       {percent(function.risk):>5}  ", (printable(function.name), "magenta"), (place, "dim")
         )
     # Lines that were chosen for their risk are easier to read in file order.
     for path in dict.fromkeys(line.path for line in finding.lines):
@@ -91,7 +89,7 @@ def _line(line: LineFinding, colour: bool) -> Iterator[Text]:
         code.append(_plain(line.code[start:at]), "bold underline yellow")
     code.append(_plain(line.code[at:].rstrip()))
     code.truncate(_CODE_WIDTH, overflow="ellipsis")
-    margin = f"       {_percent(line.risk):>5} {line.bits:5.0f} bits {line.line:>6} | "
+    margin = f"       {percent(line.risk):>5} {line.bits:5.0f} bits {line.line:>6} | "
     yield Text.assemble((margin, "dim"), code)
     if code.spans and not colour:
         carets = ""

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from astonish.core.git import as_unicode
-from astonish.core.tables import replacing, write_csv
+from astonish.core.tables import write_csv
 from astonish.core.text import printable
 from astonish.report.measures import aligned, cell_text
+from astonish.report.pages import render
 from astonish.report.plots import plot_table
 
 Row = Sequence[object]
@@ -47,8 +48,6 @@ def write_page(
     page: Path, title: str, introduction: str, sheets: Sequence[Sheet], warnings: Sequence[str]
 ) -> None:
     """Each sheet's files go beside the page. An empty sheet leaves none, not even those of an earlier run."""
-    import jinja2
-
     images = {}
     for sheet in sheets:
         image, table, summary = (page.with_name(sheet.name + end) for end in (".png", ".csv", "-summary.csv"))
@@ -64,16 +63,9 @@ def write_page(
             images[sheet.name] = base64.b64encode(image.read_bytes()).decode()
         else:
             plot_table(sheet.title, sheet.header, sheet.cells(), sheet.is_text(), image)
-    templates = jinja2.Environment(loader=jinja2.PackageLoader("astonish.report"), autoescape=True)
-    html = templates.get_template("study.html").render(
-        title=title,
-        introduction=introduction,
-        sheets=[sheet for sheet in sheets if sheet.rows],
-        images=images,
-        warnings=list(map(printable, warnings)),
-    )
-    with replacing(page) as unfinished:
-        unfinished.write_text(html, encoding="utf-8")
+    shown = [sheet for sheet in sheets if sheet.rows]
+    values = {"title": title, "introduction": introduction, "images": images}
+    render("study.html", page, sheets=shown, warnings=list(map(printable, warnings)), **values)
 
 
 def _write_rows(path: Path, header: Sequence[str], rows: Sequence[Row]) -> None:

@@ -15,7 +15,7 @@ from astonish.core.types import Paths, StrPath
 from astonish.history.commits import Commit, ancestors, in_time_order
 from astonish.history.mining import open_history
 from astonish.history.repository import Repository
-from astonish.history.trackers import Bugs, read_bugs
+from astonish.history.trackers import Bugs
 from astonish.risk.facts import Facts
 from astonish.risk.features import PAPER_MODELS, RISK_MODELS
 from astonish.risk.label_files import (
@@ -102,6 +102,7 @@ def evaluate(
     product_only: bool = False,
     hindsight: bool = False,
     issues: Paths | Bugs = (),
+    online: bool = False,
     embeddings: StrPath | None = None,
     revision: str | None = None,
     seed: int = 0,
@@ -123,7 +124,7 @@ def evaluate(
     found = Repository.find(repository)
     if not (tip := found.resolve(revision) if revision else found.head()):
         raise AstonishError("this repository has no commits to evaluate on")
-    with open_history(found, jobs, progress, read_bugs(issues, progress)) as history:
+    with open_history(found, jobs, progress, issues, online) as history:
         (head,) = history.read([tip])
         supplied, skipped = (
             attach_commit_labels(history, commit_rows) if commit_rows is not None else (None, 0)

@@ -5,8 +5,11 @@ import numpy as np
 from astonish.core.arrays import Array
 from astonish.core.findings import Finding, FunctionFinding, LineFinding, SurprisingToken, Unscored
 from astonish.history.commits import Commit
+from astonish.history.edits import Edit
 from astonish.history.mining import History
-from astonish.risk.facts import Facts, LineFacts
+from astonish.risk.dismissal import fingerprints, is_marked
+from astonish.risk.facts import Facts
+from astonish.risk.measuring import LineFacts
 from astonish.risk.norms import z_scores
 from astonish.risk.paper.verdict import Verdict
 from astonish.risk.reasons import explain, explain_verdict
@@ -97,12 +100,17 @@ def _lines(history: History, found: LineFacts, risks: Array, z: Array, top: int 
     contents = history.objects.reader.read({version.blob for version in versions.values()})
     sources = {blob: Source.of(content) for blob, content in contents.items()}
     mark_bounds = np.searchsorted(marks["line"], np.arange(len(lines) + 1))
-    findings = []
+    names, prints, findings = dict[int, str | None](), dict[int, str](), []
+    for version in set(versions.values()):
+        own = np.flatnonzero(lines["version"] == version.id).tolist()
+        functions = function_names(history.edit(version.steps[0].edit), lines[own])
+        names.update(zip(own, functions, strict=True))
+        prints.update(
+            zip(own, fingerprints(version.path, functions, lines["text"][own].tolist()), strict=True)
+        )
     for index, version in versions.items():
         line = lines[index]
         code = sources[version.blob].row(line["row"]) if version.blob in sources else b""
-        functions = history.edit(version.steps[0].edit).functions
-        function = functions[line["function"]].after if line["function"] >= 0 else None
         surprising = [
             SurprisingToken(
                 _text(code[column : column + width]), len(_text(code[:column])) + 1, round(bits, 2)
@@ -117,12 +125,19 @@ def _lines(history: History, found: LineFacts, risks: Array, z: Array, top: int 
                 round(float(line["bits"]), 2),
                 round(float(z[index]), 2),
                 round(float(line["tree_bits"]), 2),
-                function.name if function else None,
+                names[index],
                 _text(code),
                 surprising,
+                prints[index],
+                version.blob in sources and is_marked(sources[version.blob], int(line["row"])),
             )
         )
     return findings
+
+
+def function_names(edit: Edit, lines: Array) -> list[str | None]:
+    names = [*(change.after.name if change.after else None for change in edit.functions), None]
+    return [names[index] for index in lines["function"].tolist()]
 
 
 def _text(code: bytes) -> str:

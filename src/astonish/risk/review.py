@@ -7,14 +7,16 @@ from typing import TYPE_CHECKING
 from astonish.core.errors import AstonishError
 from astonish.core.findings import Finding, Review
 from astonish.core.progress import Progress, silent
+from astonish.core.settings import Settings
 from astonish.core.text import counted
 from astonish.core.types import Paths, StrPath
 from astonish.history.commits import Commit
+from astonish.history.configuration import settings_at
 from astonish.history.mining import History, open_history
 from astonish.history.repository import Repository
-from astonish.history.selection import Change, select
-from astonish.history.trackers import read_bugs
+from astonish.history.selection import LATEST, Change, select, settings_for
 from astonish.history.uncommitted import author_of_new_commits, make_commit
+from astonish.risk.dismissal import CANDIDATE_LINES, annotate
 from astonish.risk.facts import Facts
 from astonish.risk.features import PAPER_MODELS
 from astonish.risk.labels import history_behind
@@ -42,8 +44,10 @@ def assess(
     staged: bool = False,
     top: int = 10,
     model: str = "default",
+    fail_above: float | None = None,
     embeddings: StrPath | None = None,
     issues: Paths = (),
+    online: bool = False,
     seed: int = 0,
     jobs: int | None = None,
     progress: Progress = silent,
@@ -52,12 +56,20 @@ def assess(
 
     `revision` is a commit or a range `A..B`. With neither it nor `staged`, the uncommitted changes are
     scored if they touch source, and otherwise the latest 20 commits. `top` cuts each list; 0 keeps all.
+    `fail_above` sets the gate, which `tripped` then reports.
     `issues` are Jira CSV exports that say which commits are fixes; `embeddings` is the paper model's encoder.
     """
     encoder = check_model(model, embeddings)
     if top < 0:
         raise AstonishError(f"top must be 0 or more, not {top}")
-    with open_history(Repository.find(repository), jobs, progress, read_bugs(issues, progress)) as history:
+    if fail_above is not None and not 0 <= fail_above <= 1:
+        raise AstonishError(f"--fail-above takes a probability from 0 to 1, not {fail_above:g}")
+    found = Repository.find(repository)
+    settings = settings_for(found, revision, fail_above is not None)
+    settings = settings if fail_above is None else replace(settings, fail_above=fail_above)
+    # Which lines are annotated must not depend on how many are listed.
+    most = max(top, CANDIDATE_LINES) if top else None
+    with open_history(found, jobs, progress, issues, online, settings) as history:
         selection = select(history, revision, staged)
         history.analyse()
         facts, commits, change = Facts(history), selection.commits, selection.change
@@ -69,24 +81,41 @@ def assess(
             paper, model = PaperJudge(facts, model, encoder, seed), "default"
         judges = _judges(facts, model, parents, commits)
         verdicts = [paper.verdict(checkpoint_for_child_of(c.parent), c) if paper else None for c in commits]
-        findings = _ranked(facts, model, commits, judges, verdicts, top or None)
+        findings = _ranked(facts, model, commits, judges, verdicts, top and max(top, LATEST), most)
         overall = None
         if change:
-            finding = _judge_change(facts, model, change, judges[-1], paper, top or None)
+            finding = _judge_change(facts, model, change, judges[-1], paper, most)
             findings, overall = (findings, finding) if change.tip else ([finding], None)
         newest = judges[0] if judges else prior(model)
         if paper and parents:
             newest = replace(newest, is_own=paper.is_fitted(checkpoint_for_child_of(parents[0])))
+        is_gated = settings.fail_above is not None and any(f.risk > settings.fail_above for f in findings)
+        tip = change.tip if change else None
+        dismissing = replace(settings, dismissed=settings.dismissed + _dismissed_at(found, settings, tip))
+        annotations = annotate(
+            [overall] if overall else findings, dismissing, is_gated and overall is not None
+        )
         return Review(
             selection.scope,
             "own" if newest.is_own else "prior",
             newest.training,
-            findings,
+            [_cut(finding, top) for finding in findings[: top or None]],
             len(commits) if overall or not change else 1,
-            overall,
+            overall and _cut(overall, top),
+            annotations,
+            settings.fail_above,
             [_model_note(history, newest), *selection.notes],
             history.warnings() + (paper.warnings if paper else []),
         )
+
+
+def _dismissed_at(repository: Repository, settings: Settings, tip: Commit | None) -> tuple[str, ...]:
+    """A change may dismiss its own findings, since that leaves the gate alone."""
+    return settings_at(repository, tip.hash if tip else None).dismissed if tip or settings.revision else ()
+
+
+def _cut(finding: Finding, top: int) -> Finding:
+    return replace(finding, functions=finding.functions[: top or None], lines=finding.lines[: top or None])
 
 
 def _judges(
@@ -106,6 +135,7 @@ def _ranked(
     commits: Sequence[Commit],
     judges: Sequence[Judge],
     verdicts: Sequence[Verdict | None],
+    most_commits: int,
     top: int | None,
 ) -> list[Finding]:
     measures, changes = change_facts(facts, model, commits), facts.changes(commits)
@@ -114,7 +144,7 @@ def _ranked(
         verdict.risk if verdict else judge.change_risk(measures[row], changes[row])[0]
         for judge, row, verdict in zip(judges, rows, verdicts, strict=False)
     ]
-    order = sorted(range(len(commits)), key=lambda index: -risks[index])[:top]
+    order = sorted(range(len(commits)), key=lambda index: -risks[index])[: most_commits or None]
     return [
         finding_for(facts, commits[index], judges[index], measures[rows[index]], top, verdicts[index])
         for index in order

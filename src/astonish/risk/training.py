@@ -18,11 +18,12 @@ from astonish.history.commits import Commit
 from astonish.history.mining import History
 from astonish.models.protocol import Encoder
 from astonish.risk.classifier import Classifier
-from astonish.risk.facts import LINE, Facts
+from astonish.risk.facts import Facts
 from astonish.risk.features import HAZARD, LINE_MODEL, PAPER_MODELS, RISK_MODELS
 from astonish.risk.kamei import kamei_measures
 from astonish.risk.labels import Labelled, change_examples, line_examples, own_labels
 from astonish.risk.line_model import LineModel
+from astonish.risk.measuring import LINE
 from astonish.risk.norms import fit_norms
 
 MIN_INDUCING = 20  # with fewer known inducing commits, the prior is used as it is

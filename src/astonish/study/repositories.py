@@ -8,6 +8,7 @@ from typing import Any
 from astonish.core.build import digest
 from astonish.core.errors import AstonishError
 from astonish.core.progress import Progress
+from astonish.history.configuration import settings_at
 from astonish.history.mining import open_history
 from astonish.history.repository import Repository
 from astonish.history.trackers import Bugs
@@ -27,7 +28,9 @@ def plan_repository(
         line = repository.git.run("rev-list", "--first-parent", "--reverse", tip).decode().split()
         tip = line[: preset.commits][-1]
     encoder = embeddings and digest(embeddings.read_bytes())
-    inputs = digest(tip, sorted(repository.shallow), bugs and bugs.digest, encoder, seed)
+    inputs = digest(
+        tip, sorted(repository.shallow), bugs and bugs.digest, settings_at(repository), encoder, seed
+    )
     work = partial(_study, path.resolve(), tip, bugs, embeddings and embeddings.resolve(), seed)
     return Cell(path.resolve().name.removesuffix(".git"), inputs, work, is_parallel=True)
 
@@ -42,10 +45,11 @@ def _study(
     progress: Progress,
 ) -> dict[str, Any]:
     """A tracker is for the repositories whose commits name its bugs."""
-    with open_history(Repository.find(path), jobs, progress, bugs) as history:
+    with open_history(Repository.find(path), jobs, progress, bugs or ()) as history:
         history.read([tip])
         bugs = bugs if history.names_a_bug() else None
-    with open_history(Repository.find(path), jobs, progress, bugs) as history:
+    with open_history(Repository.find(path), jobs, progress, bugs or ()) as history:
+        fixes_from = "tracker" if history.bugs else "messages"
         lines = bits_around_fixes(history, tip, seed)
     found = evaluate(
         path,
@@ -60,7 +64,7 @@ def _study(
     )
     assert found.paper
     return {
-        "fixes_from": "tracker" if bugs else "messages",
+        "fixes_from": fixes_from,
         "folds": [asdict(fold) for fold in found.folds],
         "overall": found.overall,
         "pooled": found.pooled,

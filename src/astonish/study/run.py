@@ -63,6 +63,7 @@ def run_study(
         Path(embeddings) if embeddings else None,
         list[str](),
     )
+    warnings += bugs.warnings if bugs is not None else ()
     mining = _named_apart(
         plan_repository(path, bugs, encoder, settings, seed) for path in dict.fromkeys(clones)
     )

@@ -1,14 +1,18 @@
 """Which issues are bugs, from a tracker or its export."""
 
 import os
-import re
 from pathlib import Path
 
 from astonish.core.progress import Progress, silent
+from astonish.core.tables import read_limited
 from astonish.core.types import Paths
 from astonish.history.trackers.bugs import Bugs, Issue
 
-__all__ = ["Bugs", "read_bugs"]
+__all__ = ["Bugs", "is_address", "read_bugs"]
+
+
+def is_address(source: str) -> bool:
+    return source.lower().startswith(("http://", "https://"))
 
 
 def read_bugs(sources: Paths | Bugs, progress: Progress = silent) -> Bugs | None:
@@ -19,12 +23,12 @@ def read_bugs(sources: Paths | Bugs, progress: Progress = silent) -> Bugs | None
     found: list[Issue] = []
     warnings: list[str] = []
     for source in listed:
-        if isinstance(source, str) and re.match("https?://", source, re.IGNORECASE):
+        if isinstance(source, str) and is_address(source):
             from astonish.history.trackers.services import fetch_issues
 
             found += fetch_issues(source, warnings, progress)
         else:
             from astonish.history.trackers.exports import read_export
 
-            found += read_export(Path(source))
+            found += read_export(Path(source), read_limited(Path(source)))
     return Bugs.among(found, warnings) if listed else None

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
+from unicodedata import normalize
 
 from astonish.core.build import digest
 from astonish.core.errors import AstonishError
@@ -35,7 +36,7 @@ class Issue(NamedTuple):
 
     @property
     def is_bug(self) -> bool:
-        return any(map(_BUG.search, self.kinds)) and not any(
+        return any(_BUG.search(normalize("NFKC", kind)) for kind in self.kinds) and not any(
             map(_NO_BUG.search, [*self.kinds, self.resolution])
         )
 
@@ -49,18 +50,20 @@ class Bugs:
     @classmethod
     def among(cls, issues: Sequence[Issue], warnings: Sequence[str]) -> "Bugs":
         created = {issue.key: issue.created for issue in issues if issue.is_bug}
-        if not created:
+        if issues and not created:
             kinds = Counter(kind for issue in issues for kind in issue.kinds)
             seen = ", ".join(repr(kind[:30]) for kind, _ in kinds.most_common(5)) or "none"
-            raise AstonishError(
-                f"no issue has a type or label such as Bug or Defect; the commonest are {seen}"
-            )
+            problem = f"No issue has a type or label such as Bug or Defect (the commonest are {seen})"
+            warnings = [*warnings, f"{problem}, so messages decide what is a fix."]
         homes = frozenset(issue.home.lower() for issue in issues if issue.home)
         if len(homes) > 1:
             raise AstonishError(
                 f"issue numbers from {' and '.join(sorted(homes)[:2])} would clash; give one of them"
             )
         return cls(created, homes, tuple(warnings))
+
+    def __bool__(self) -> bool:
+        return bool(self.created)
 
     @cached_property
     def digest(self) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 import dateutil.parser
 
 from astonish.core.errors import AstonishError
-from astonish.core.tables import read_columns, read_limited
+from astonish.core.tables import read_columns
 from astonish.history.trackers.bugs import JIRA_KEY, Issue, jira_key
 
 _IN_FIGURES = re.compile(r"(\d\d?)([./-])(\d\d?)\2\d\d")
@@ -18,8 +18,14 @@ _HOME = re.compile(r"([\w.-]+/[\w.-]+)/issues/\d+$")
 _SPACE = re.compile(r"\s*")
 
 
-def read_export(path: Path) -> list[Issue]:
-    content, suffix = read_limited(path), path.suffix.lower()
+def read_export(path: Path, content: bytes) -> list[Issue]:
+    if not (issues := _issues_in(path, content)):
+        raise AstonishError(f"{path} holds no issues")
+    return issues
+
+
+def _issues_in(path: Path, content: bytes) -> list[Issue]:
+    suffix = path.suffix.lower()
     first = content[:100].removeprefix(b"\xef\xbb\xbf").lstrip()[:1]
     try:
         if suffix == ".xml" or (suffix != ".csv" and first == b"<"):
@@ -46,7 +52,10 @@ def from_json(page: Any) -> Iterator[Issue]:
             raise ValueError("its issues lack the field issuetype")
         kind, resolution = (_name(fields.get(name)) for name in ("issuetype", "resolution"))
         yield Issue(_key(page["key"]), [kind], resolution, _seconds(fields.get("created")))
-    elif not (isinstance(page.get("number"), int) and isinstance(page.get("labels"), list)):
+    elif not (
+        (number := re.fullmatch(r"(\d+)(?:\.0)?", str(page.get("number"))))
+        and isinstance(page.get("labels"), list)
+    ):
         raise ValueError("its issues lack a number or labels; ask for --json number,labels,createdAt,url")
     elif "pull_request" not in page and "/pull/" not in str(page.get("url")):
         kinds = [
@@ -56,7 +65,7 @@ def from_json(page: Any) -> Iterator[Issue]:
         ]
         created, home = page.get("created_at") or page.get("createdAt"), _HOME.search(str(page.get("url")))
         resolution = _name(page.get("state_reason") or page.get("stateReason"))
-        yield Issue(f"#{page['number']}", kinds, resolution, _seconds(created), home[1] if home else "")
+        yield Issue(f"#{number[1]}", kinds, resolution, _seconds(created), home[1] if home else "")
 
 
 def _json_values(content: bytes) -> Iterator[Any]:

@@ -41,7 +41,7 @@ class _Service(NamedTuple):
     pages: Callable[[Connection, float | None], Iterator[Any]]  # of what changed since then
 
 
-def fetch_issues(address: str, warnings: list[str], progress: Progress) -> list[Issue]:
+def fetch_issues(address: str, warnings: list[str], progress: Progress, online: bool = True) -> list[Issue]:
     service, now = _service_at(address), time.time()
     name = digest(str(service.base), service.project, bool(service.authorization), build_digest("history"))
     file = user_cache("trackers", _CACHED_TRACKERS) / name
@@ -50,7 +50,9 @@ def fetch_issues(address: str, warnings: list[str], progress: Progress) -> list[
     with suppress(OSError, ValueError, TypeError):
         when, rows = json.loads(file.read_bytes())
         known, fetched = {row[0]: Issue(*row) for row in rows}, float(when)
-    if fetched is not None and 0 <= now - fetched < _FRESH_SECONDS:
+    if fetched is None and not online:
+        warnings.append(f"The settings name a tracker at {service.base.host}; give --online to use it.")
+    if not online or (fetched is not None and 0 <= now - fetched < _FRESH_SECONDS):
         return list(known.values())
     try:
         changed = _download(service, fetched and fetched - _OVERLAP_SECONDS, progress)
