@@ -1,0 +1,1 @@
+"""Predicting which tests kill which mutants, without running them."""

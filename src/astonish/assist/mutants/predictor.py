@@ -1,0 +1,85 @@
+"""Seshat, the trees and the earlier answers, put together."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.special import expit
+
+from astonish.assist.mutants.layout import Layout, numbered
+from astonish.assist.mutants.matching import Match, match
+from astonish.assist.mutants.matrix import UNKNOWN, Fate, Plan, Report, at
+from astonish.assist.mutants.neural.seshat import Seshat
+from astonish.assist.mutants.trees import fit_trees, tree_odds
+from astonish.core.arrays import Array
+from astonish.core.jobs import worker_count
+from astonish.core.progress import Progress
+from astonish.risk.paper.forest import RandomForest
+
+_ANSWER_ODDS = 3.0  # the log-odds that a pair's own earlier answer adds
+_FATE_HOLDS = 0.9  # how likely a timeout, or the fate of a mutant that no test is seen to cover, is to recur
+
+
+class Forecast(NamedTuple):
+    kill: Array  # for each pair, its probability
+    seshat: Array  # the same, from the network alone
+    answers: Array  # for each pair, its earlier answer or UNKNOWN
+    is_new_test: Array  # for each pair
+    detected: Array  # for each mutant, the probability that it is killed or times out
+    fates: Array  # for each mutant, its earlier fate or UNKNOWN
+    is_new_mutant: Array
+
+
+@dataclass(frozen=True)
+class Predictor:
+    reports: Sequence[Report]
+    trees: RandomForest
+    seshat: Seshat
+
+    @classmethod
+    def fit(cls, reports: Sequence[Report], seed: int, jobs: int | None, progress: Progress) -> Self:
+        if worker_count(jobs) == 1:
+            return cls(reports, fit_trees(reports, seed), Seshat.fit(reports, seed, progress))
+        with ThreadPoolExecutor(1) as beside:
+            trees = beside.submit(fit_trees, reports, seed)
+            seshat = Seshat.fit(reports, seed, progress)
+            return cls(reports, trees.result(), seshat)
+
+    def forecast(self, plan: Plan) -> Forecast:
+        layout, network_odds = Layout(plan), self.seshat.odds(plan)
+        odds, answers = np.empty(len(plan.rows)), np.empty(len(plan.rows), np.int8)
+        is_new_test, is_new_mutant = np.empty(len(plan.rows), bool), np.empty(len(plan.mutants), bool)
+        fates = np.empty(len(plan.mutants), np.int8)
+        for earlier, matched, mutants in self._closest_reports(plan):
+            pairs = np.flatnonzero(mutants[plan.rows])
+            odds[pairs] = tree_odds(self.trees, layout, earlier, matched, pairs)
+            answers[pairs] = matched.answers(plan, earlier)[pairs]
+            is_new_test[pairs] = matched.tests[plan.columns[pairs]] == UNKNOWN
+            is_new_mutant[mutants] = matched.mutants[mutants] == UNKNOWN
+            fates[mutants] = at(earlier.fates, matched.mutants[mutants])
+        recalled = np.where(answers == UNKNOWN, 0, 2 * answers - 1) * _ANSWER_ODDS
+        kill = expit((odds + network_odds) / 2 + recalled)
+        detected = self._detected(plan, kill, fates)
+        return Forecast(kill, expit(network_odds), answers, is_new_test, detected, fates, is_new_mutant)
+
+    def _closest_reports(self, plan: Plan) -> Iterator[tuple[Report, Match, Array]]:
+        """A file goes with the report that has most of its mutants, then most tests, then the last given."""
+        files = numbered(mutant.path for mutant in plan.mutants)
+        matches = [match(plan, report.plan) for report in self.reports]
+        shared = [np.bincount(files, m.mutants != UNKNOWN) + np.mean(m.tests != UNKNOWN) / 2 for m in matches]
+        closest = (len(matches) - 1 - np.argmax(shared[::-1], axis=0))[files]
+        for number in np.unique(closest):
+            yield self.reports[number], matches[number], closest == number
+
+    def _detected(self, plan: Plan, kill: Array, fates: Array) -> Array:
+        """Tests tend to fail together, so a mutant's chance is that of its likeliest killer."""
+        detected = np.zeros(len(plan.mutants))
+        np.maximum.at(detected, plan.rows, kill)
+        is_static, is_covered = plan.are_static(), plan.covering() > 0
+        known = np.concatenate([r.fates[r.plan.are_static() & (r.fates != UNKNOWN)] for r in self.reports])
+        detected[is_static & ~is_covered] = ((known != Fate.SURVIVED).sum() + 2) / (len(known) + 3)
+        detected[is_static & ~is_covered & (fates == Fate.SURVIVED)] = 1 - _FATE_HOLDS
+        recurs = (is_static & (fates > Fate.SURVIVED)) | (is_covered & (fates == Fate.TIMED_OUT))
+        return np.where(recurs, np.maximum(detected, _FATE_HOLDS), detected)
