@@ -31,6 +31,7 @@ class Sources:
         if not folder.is_dir():
             raise AstonishError(f"--source {folder} is not a folder")
         listing = _listing(folder)
+        self._misfit = f"the code in {folder} does not fit {report}; give each report its version's --source"
         self._paths: dict[str, str] = {}
         self._lines: dict[str, list[str]] = {}
         missing = []
@@ -54,10 +55,12 @@ class Sources:
     def line(self, name: str, number: int) -> str:
         lines = self._lines.get(name, [])
         if lines and number > len(lines):
-            raise AstonishError(
-                f"{self._paths[name]} has no line {number}; give each report its own version's --source"
-            )
-        return lines[number - 1].strip()[:MAX_TEXT] if lines and number > 0 else ""
+            self.warn_of_other_version()
+        return lines[number - 1].strip()[:MAX_TEXT] if 0 < number <= len(lines) else ""
+
+    def warn_of_other_version(self) -> None:
+        if self._misfit not in self.warnings:
+            self.warnings.append(self._misfit)
 
 
 def _listing(folder: Path) -> dict[str, list[Path]]:

@@ -33,7 +33,7 @@ def read_major(path: Path, source: Path | None) -> Reading:
     if not (log and test_map):
         raise AstonishError(f"{path} needs Major's {'testMap.csv' if log else LOG} in the same folder")
     mutants, warnings = _mutants(log, source)
-    tests = {number: _test(name) for _, (number, name) in read_columns(test_map, ("testno", "testname"))}
+    tests = _tests(test_map)
     killers = _tests_of_mutants(kill_map, mutants, tests) if kill_map else {}
     if coverage_map:
         covering = _tests_of_mutants(coverage_map, mutants, tests)
@@ -46,7 +46,7 @@ def read_major(path: Path, source: Path | None) -> Reading:
         Entry(mutant, Fate.KILLED if n in killers else not_killed, covering.get(n, ()), killers.get(n, ()))
         for n, mutant in mutants.items()
     ]
-    return Reading(assemble(path, entries, tests), REMEDY, not kill_map, warnings)
+    return Reading(assemble(path, entries, tests), REMEDY, not killers, warnings)
 
 
 def _beside(path: Path, name: str) -> Path | None:
@@ -60,7 +60,7 @@ def _beside(path: Path, name: str) -> Path | None:
 
 def _mutants(log: Path, source: Path | None) -> tuple[dict[str, Mutant], list[str]]:
     records = []
-    for number, line in enumerate(read_bytes(log).decode("utf-8-sig", "replace").split("\n"), 1):
+    for number, line in enumerate(re.split(r"\r\n?|\n", read_bytes(log).decode("utf-8-sig", "replace")), 1):
         if record := _LOG_LINE.fullmatch(line.strip()):
             records.append(record.groups(""))
         elif re.match(r"\d+:[A-Z]+:", line) or (line.strip() and not records):  # others continue a change
@@ -73,7 +73,7 @@ def _mutants(log: Path, source: Path | None) -> tuple[dict[str, Mutant], list[st
         texts = sources.line(file, int(line)), before[:MAX_TEXT], after[:MAX_TEXT]
         mutants[name] = Mutant(name, sources.path(file), *place, *place, function, operator, *texts)
     if 2 * sum(bool(m.code) and m.before[:3] not in m.code for m in mutants.values()) > len(mutants):
-        sources.warnings.append(f"the code in {source} does not fit {log}; is it from another version?")
+        sources.warn_of_other_version()
     return mutants, sources.warnings
 
 
@@ -83,17 +83,24 @@ def _tests_of_mutants(path: Path, mutants: Container[str], tests: Container[str]
         check_pairs(path, line)
         if test not in tests or mutant not in mutants:
             stranger = (
-                f"mutant {mutant!r} is not in {LOG}" if test in tests else f"test {test!r} is not listed"
+                f"mutant {mutant!r} is not in {LOG}"
+                if test in tests
+                else f"test {test!r} is not in testMap.csv"
             )
             raise AstonishError(f"{path}, line {line}: {stranger}")
         found[mutant].append(test)
     return found
 
 
-def _test(name: str) -> Test:
-    """From "a.BTest::adds", "a.BTest[adds]" or "a.BTest"."""
-    owner, *method = re.split(r"::|\[", name.removesuffix("]"), maxsplit=1)
-    return Test(owner, "".join(method) or owner.rpartition(".")[2])
+def _tests(path: Path) -> dict[str, Test]:
+    """A name is "a.BTest::adds", "a.BTest[adds]" or "a.BTest"."""
+    tests = {}
+    for line, (number, name) in read_columns(path, ("testno", "testname"), content=read_bytes(path)):
+        if not (number.isdecimal() and name):
+            raise AstonishError(f"{path}, line {line}: a test needs a whole number and a name")
+        owner, *method = re.split(r"::|\[", name.removesuffix("]"), maxsplit=1)
+        tests[number] = Test(owner, "".join(method) or owner.rpartition(".")[2])
+    return tests
 
 
 def _file(owner: str) -> str:

@@ -1,12 +1,12 @@
 """Seshat, the trees and the earlier answers, put together."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from astonish.assist.mutants.layout import Layout, numbered
 from astonish.assist.mutants.matching import Match, match
@@ -18,8 +18,10 @@ from astonish.core.jobs import worker_count
 from astonish.core.progress import Progress
 from astonish.risk.paper.forest import RandomForest
 
-_ANSWER_ODDS = 3.0  # the log-odds that a pair's own earlier answer adds
-_FATE_HOLDS = 0.9  # how likely a timeout, or the fate of a mutant that no test is seen to cover, is to recur
+_ANSWER_ODDS = 4.0  # of a pair's own earlier answer, which the learners may weaken but not overturn
+# A mutant's log-odds of being detected; docs/mutants.md says what these were fitted to.
+_KILLER_WEIGHT, _USUAL_WEIGHT = 0.55, 0.7
+_SURVIVED_ODDS, _DETECTED_ODDS, _RECURRING_ODDS = -2.6, 1.4, 2.2
 
 
 class Forecast(NamedTuple):
@@ -59,8 +61,9 @@ class Predictor:
             is_new_test[pairs] = matched.tests[plan.columns[pairs]] == UNKNOWN
             is_new_mutant[mutants] = matched.mutants[mutants] == UNKNOWN
             fates[mutants] = at(earlier.fates, matched.mutants[mutants])
-        recalled = np.where(answers == UNKNOWN, 0, 2 * answers - 1) * _ANSWER_ODDS
-        kill = expit((odds + network_odds) / 2 + recalled)
+        odds = (odds + network_odds) / 2
+        recalled = (2 * answers - 1) * _ANSWER_ODDS + odds.clip(-_ANSWER_ODDS / 2, _ANSWER_ODDS / 2)
+        kill = expit(np.where(answers == UNKNOWN, odds, recalled))
         detected = self._detected(plan, kill, fates)
         return Forecast(kill, expit(network_odds), answers, is_new_test, detected, fates, is_new_mutant)
 
@@ -74,12 +77,21 @@ class Predictor:
             yield self.reports[number], matches[number], closest == number
 
     def _detected(self, plan: Plan, kill: Array, fates: Array) -> Array:
-        """Tests tend to fail together, so a mutant's chance is that of its likeliest killer."""
-        detected = np.zeros(len(plan.mutants))
-        np.maximum.at(detected, plan.rows, kill)
+        """Tests tend to fail together, so of a mutant's pairs only its likeliest killer counts."""
+        likeliest = np.zeros(len(plan.mutants))
+        np.maximum.at(likeliest, plan.rows, kill)
         is_static, is_covered = plan.are_static(), plan.covering() > 0
-        known = np.concatenate([r.fates[r.plan.are_static() & (r.fates != UNKNOWN)] for r in self.reports])
-        detected[is_static & ~is_covered] = ((known != Fate.SURVIVED).sum() + 2) / (len(known) + 3)
-        detected[is_static & ~is_covered & (fates == Fate.SURVIVED)] = 1 - _FATE_HOLDS
-        recurs = (is_static & (fates > Fate.SURVIVED)) | (is_covered & (fates == Fate.TIMED_OUT))
-        return np.where(recurs, np.maximum(detected, _FATE_HOLDS), detected)
+        usual = self._odds_of_detection(lambda earlier: earlier.covering() > 0)
+        odds = _KILLER_WEIGHT * logit(likeliest.clip(1e-4, 1 - 1e-4)) + _USUAL_WEIGHT * usual
+        # A static mutant meets every test, whatever its coverage says.
+        odds[is_static & ~is_covered] = self._odds_of_detection(Plan.are_static)
+        odds += np.where(
+            fates == UNKNOWN, 0, np.where(fates == Fate.SURVIVED, _SURVIVED_ODDS, _DETECTED_ODDS)
+        )
+        is_beyond_pairs = (fates == Fate.TIMED_OUT) | (is_static & (fates == Fate.KILLED))
+        odds[is_beyond_pairs] = np.maximum(odds[is_beyond_pairs], _RECURRING_ODDS)
+        return np.where(is_static | is_covered, expit(odds), 0.0)
+
+    def _odds_of_detection(self, among: Callable[[Plan], Array]) -> float:
+        fates = np.concatenate([report.fates[among(report.plan)] for report in self.reports])
+        return float(np.log(((fates > Fate.SURVIVED).sum() + 2) / ((fates == Fate.SURVIVED).sum() + 1)))

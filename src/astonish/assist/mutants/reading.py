@@ -18,6 +18,8 @@ def read_plan(path: Path, source: Path | None = None) -> Reading:
     """A report that has mutants and coverage, with or without results."""
     try:
         reading = _read(_report_in(path) if path.is_dir() else path, source)
+    except OSError as error:
+        raise AstonishError(f"cannot read {error.filename}: {error.strerror}") from error
     except KeyError as error:
         raise AstonishError(f"{path} is not a valid mutation report: {error} is missing") from error
     except (ValueError, TypeError, AttributeError, LookupError, ParseError, RecursionError) as error:

@@ -66,7 +66,7 @@ class Survivor:
 
 @dataclass(frozen=True)
 class MutantPrediction:
-    mutation_score: float
+    mutation_score: float  # the expected share of mutants that are killed or time out
     mutants: int
     likely_survivors: int
     not_covered: int
@@ -96,7 +96,7 @@ def evaluation(report: Report, forecast: "Forecast", notes: Notes) -> MutantEval
         unknown_pairs=int((~is_known).sum()),
         mutants=int(has_run.sum()),
         mutation_score=_share((~survived & has_run).sum(), has_run.sum()),
-        predicted_mutation_score=_share((~survives & has_run).sum(), has_run.sum()),
+        predicted_mutation_score=_share(forecast.detected[has_run].sum(), has_run.sum()),
         survivor_f1=_f1(survives[covered], survived[covered]),
         copy_survivor_f1=_f1(forecast.fates[covered] == Fate.SURVIVED, survived[covered]),
         **notes._asdict(),
@@ -117,7 +117,7 @@ def prediction(plan: Plan, forecast: "Forecast", top: int, notes: Notes) -> Muta
         )
         for number in listed
     ]
-    score = round(1 - len(likely) / len(covering), 6)
+    score = round(float(forecast.detected.mean()), 6)
     return MutantPrediction(score, len(covering), len(likely), int(is_unreached.sum()), survivors, *notes)
 
 

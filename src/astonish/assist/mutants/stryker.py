@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from astonish.assist.mutants.matrix import MAX_TEXT, Entry, Fate, Mutant, Reading, Test, assemble, check_pairs
 from astonish.core.errors import AstonishError
 from astonish.core.limits import MAX_SOURCE_BYTES
+from astonish.core.text import counted
 from astonish.syntax.detection import language_of
 from astonish.syntax.languages import LANGUAGES
 from astonish.syntax.parsing import parse
@@ -42,6 +43,8 @@ def read_stryker(path: Path, content: bytes) -> Reading:
         for test in file["tests"]
     }
     warnings = []
+    if lost := sum(not entry.mutant.code for entry in entries):
+        warnings.append(f"{path} lacks the code of {counted(lost, 'mutant')}; is its source complete?")
     if not tests:
         tests = {name: Test("", name) for name in sorted({t for entry in entries for t in entry.covered_by})}
         warnings.append(f'{path} has no "testFiles", so its tests are known only by their identifiers')
@@ -70,9 +73,10 @@ def _entries(path: str, file: Any, left_out: tuple[str, ...]) -> Iterator[Entry]
             for edge in ("start", "end")
             for part in ("line", "column")
         )
-        if not (0 < line <= len(lines) and all(0 <= n < 2**31 for n in (column, end_line, end_column))):
-            raise ValueError(f"mutant {found['id']} lies outside {path}")
-        spanned = lines[line - 1 : min(end_line, line + MAX_TEXT)] or [""]
+        if line < 1:
+            raise ValueError(f"mutant {found['id']} is on line {line}")
+        spanned = lines[line - 1 : min(max(end_line, line), line + MAX_TEXT)] or [""]
+        code = spanned[0].strip()[:MAX_TEXT]
         if len(spanned) == end_line - line + 1:
             spanned[-1] = spanned[-1][: max(end_column - 1, 0)]
         mutant = Mutant(
@@ -82,9 +86,9 @@ def _entries(path: str, file: Any, left_out: tuple[str, ...]) -> Iterator[Entry]
             column,
             end_line,
             end_column,
-            functions[line - 1],
+            functions.get(line, ""),
             _checked(found["mutatorName"], str),
-            lines[line - 1].strip()[:MAX_TEXT],
+            code,
             _short("\n".join(spanned)[max(column - 1, 0) :]),
             _short(found.get("replacement") or found.get("description") or ""),
             bool(found.get("static")),
@@ -95,13 +99,13 @@ def _entries(path: str, file: Any, left_out: tuple[str, ...]) -> Iterator[Entry]
         yield Entry(mutant, _FATES[status], covered_by, killed_by)
 
 
-def _function_of_each_line(path: str, lines: list[str]) -> list[str]:
-    names, language = [""] * len(lines), language_of(path)
+def _function_of_each_line(path: str, lines: list[str]) -> dict[int, str]:
+    names, language = dict[int, str](), language_of(path)
     text = "\n".join(lines).encode(errors="replace")
     if language in LANGUAGES and len(text) <= MAX_SOURCE_BYTES:
         for name, start, end in parse(text, language).functions:  # outer before inner
             # Without its line number, a closure keeps its name from one version to the next.
-            names[start - 1 : end] = [re.sub(r"@[\d:]+$", "", name)] * (end - start + 1)
+            names |= dict.fromkeys(range(start, end + 1), re.sub(r"@[\d:]+$", "", name))
     return names
 
 

@@ -7,8 +7,6 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 EMBEDDING = 50
-HIDDEN = 100
-_ENCODED = 2 * HIDDEN
 _BILINEAR = 4  # forms in each comparison
 PADDING = 0
 
@@ -26,11 +24,12 @@ class Mutants(NamedTuple):
 class Encoder(nn.Module):
     """An embedding, a bidirectional GRU, and attention over its states."""
 
-    def __init__(self, words: int) -> None:
+    def __init__(self, words: int, hidden: int) -> None:
         super().__init__()
+        encoded = 2 * hidden
         self.embedding = nn.Embedding(words, EMBEDDING, PADDING)
-        self.gru = nn.GRU(EMBEDDING, HIDDEN, batch_first=True, bidirectional=True)
-        self.attention = nn.Sequential(nn.Linear(_ENCODED, EMBEDDING), nn.Tanh(), nn.Linear(EMBEDDING, 1))
+        self.gru = nn.GRU(EMBEDDING, hidden, batch_first=True, bidirectional=True)
+        self.attention = nn.Sequential(nn.Linear(encoded, EMBEDDING), nn.Tanh(), nn.Linear(EMBEDDING, 1))
 
     def forward(self, words: Tensor) -> Tensor:
         words, copies = torch.unique(words, dim=0, return_inverse=True)  # [texts, length]
@@ -46,21 +45,22 @@ class Encoder(nn.Module):
 class Comparison(nn.Module):
     """Linear, bilinear, cosine, distance, difference and product."""
 
-    def __init__(self) -> None:
+    def __init__(self, hidden: int) -> None:
         super().__init__()
-        self.first, self.second = nn.Linear(_ENCODED, HIDDEN), nn.Linear(_ENCODED, HIDDEN, bias=False)
-        self.forms = nn.Linear(_ENCODED, _BILINEAR * _ENCODED, bias=False)
-        self.output = nn.Linear(HIDDEN + _BILINEAR + 2 + 2 * _ENCODED, HIDDEN)
+        encoded = 2 * hidden
+        self.first, self.second = nn.Linear(encoded, hidden), nn.Linear(encoded, hidden, bias=False)
+        self.forms = nn.Linear(encoded, _BILINEAR * encoded, bias=False)
+        self.output = nn.Linear(hidden + _BILINEAR + 2 + 2 * encoded, hidden)
 
     def forward(self, first: Tensor, second: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
         """Of `first[rows]` with `second[columns]`. What depends on one side is worked out once for it."""
         a, b = first[rows], second[columns]  # [pairs, encoded]
-        forms = self.forms(first).view(-1, _BILINEAR, _ENCODED)[rows]
+        forms = self.forms(first).view(-1, _BILINEAR, a.shape[1])[rows]
         parts = [
             (self.first(first)[rows] + self.second(second)[columns]).relu(),
             (forms * b[:, None]).mean(2),
             torch.cosine_similarity(a, b)[:, None],
-            torch.pairwise_distance(a, b)[:, None] / _ENCODED**0.5,
+            torch.pairwise_distance(a, b)[:, None] / a.shape[1] ** 0.5,
             a - b,
             a * b,
         ]
@@ -69,13 +69,14 @@ class Comparison(nn.Module):
 
 
 class Network(nn.Module):
-    def __init__(self, words: int, operators: int) -> None:
+    def __init__(self, words: int, operators: int, hidden: int) -> None:
         super().__init__()
-        self.names, self.code = Encoder(words), Encoder(words)
+        encoded = 2 * hidden
+        self.names, self.code = Encoder(words, hidden), Encoder(words, hidden)
         self.operators = nn.Embedding(operators, EMBEDDING, PADDING)
-        self.test_and_source, self.before_and_after = Comparison(), Comparison()
-        self.mutant = nn.Linear(_ENCODED + HIDDEN + EMBEDDING, HIDDEN)
-        self.verdict = nn.Sequential(nn.Linear(3 * HIDDEN, HIDDEN), nn.ReLU(), nn.Linear(HIDDEN, 1))
+        self.test_and_source, self.before_and_after = Comparison(hidden), Comparison(hidden)
+        self.mutant = nn.Linear(encoded + hidden + EMBEDDING, hidden)
+        self.verdict = nn.Sequential(nn.Linear(3 * hidden, hidden), nn.ReLU(), nn.Linear(hidden, 1))
 
     def encode(self, mutants: Mutants) -> tuple[Tensor, Tensor]:
         """Each mutant's name, [mutants, encoded], and its change, [mutants, hidden]."""

@@ -17,12 +17,13 @@ from astonish.core.build import digest
 from astonish.core.progress import Progress, shown
 from astonish.models.neural.training import load_weights, seeded, steady, tensor, weights_of
 
+HIDDEN = 100
 _UNSEEN = 1
 _LONGEST = 20  # subwords of a name or of code
 _BLOCK = 40  # mutants, and tests, in a step: each is encoded once for all its pairs
 FEWEST_STEPS, MOST_STEPS = 120, 800
 _RATE = 4e-3
-_HIDDEN_WORDS = 0.1  # shown as unseen, as a later version's new words will be
+_MASKED_WORDS = 0.1  # shown as unseen, as a later version's new words will be
 _AT_A_TIME = 2048
 
 
@@ -37,7 +38,7 @@ class Seshat:
         plans = [report.plan for report in reports]
         words = np.unique(np.concatenate([text for plan in plans for part in _texts(plan) for text in part]))
         operators = np.unique(np.concatenate([_operators(plan) for plan in plans]))
-        model = cls(words, operators, _network(words, operators, seed))
+        model = cls(words, operators, _network(words, operators, HIDDEN, seed))
         inputs = [model._inputs(plan) for plan in plans]
         known = [np.flatnonzero(report.kills != UNKNOWN) for report in reports]
         steps = int(np.clip(2.5 * sum(map(len, known)) ** 0.5, FEWEST_STEPS, MOST_STEPS))
@@ -77,8 +78,8 @@ class Seshat:
         row, column = np.indices((len(rows), len(columns))).reshape(2, -1)
         pairs = report.plan.find(rows[row], columns[column])
         used = (pairs != UNKNOWN) & (report.kills[pairs] != UNKNOWN)
-        is_hidden = random.random(len(self.words) + 2) < _HIDDEN_WORDS
-        shown_as = np.where(is_hidden, _UNSEEN, np.arange(len(is_hidden)))
+        is_masked = random.random(len(self.words) + 2) < _MASKED_WORDS
+        shown_as = np.where(is_masked, _UNSEEN, np.arange(len(is_masked)))
         shown_as[PADDING] = PADDING
         *texts, operators = (field[rows] for field in mutants)
         encoded = self.network.encode(Mutants(*map(tensor, (*(shown_as[text] for text in texts), operators))))
@@ -103,11 +104,12 @@ class Seshat:
     @classmethod
     def from_arrays(cls, arrays: dict[str, Array]) -> Self:
         words, operators = arrays["words"], arrays["operators"]
-        return cls(words, operators, load_weights(_network(words, operators, 0), arrays))
+        hidden = len(arrays["network.mutant.bias"])
+        return cls(words, operators, load_weights(_network(words, operators, hidden, 0), arrays))
 
 
-def _network(words: Array, operators: Array, seed: int) -> Network:
-    return seeded(lambda: Network(len(words) + 2, len(operators) + 1), seed % 2**63)
+def _network(words: Array, operators: Array, hidden: int, seed: int) -> Network:
+    return seeded(lambda: Network(len(words) + 2, len(operators) + 1, hidden), seed % 2**63)
 
 
 def _texts(plan: Plan) -> list[list[Array]]:
