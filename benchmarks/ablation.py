@@ -17,9 +17,11 @@ from sklearn.decomposition import PCA
 from sklearn.metrics import average_precision_score, roc_auc_score
 from sklearn.model_selection import TimeSeriesSplit
 
+from astonish.graphs.views import network_of
 from astonish.history.function_trees import FunctionTrees
 from astonish.history.mining import open_history
 from astonish.history.repository import Repository
+from astonish.models.neighbours import Neighbours
 from astonish.risk import label_files
 from astonish.risk.facts import Facts
 from astonish.risk.labels import change_examples, own_labels
@@ -28,13 +30,14 @@ from astonish.risk.paper.predictor import train_encoders
 from astonish.risk.prior import Sample, pooled_classifier, pooled_line_model
 
 TOKENS, TREES = ["capped_bits"], ["tree_bits", "odd_shapes"]
-ROWS = {  # what is left out, and whether embeddings are added
-    "Size and history": (TOKENS + TREES, False),
-    "With token naturalness": (TREES, False),
-    "With tree naturalness": (TOKENS, False),
-    "With embeddings": (TOKENS + TREES, True),
-    "With both kinds of naturalness": ([], False),
-    "With all three": ([], True),
+ROWS = {  # what is left out, and what is added
+    "Size and history": (TOKENS + TREES, ()),
+    "With token naturalness": (TREES, ()),
+    "With tree naturalness": (TOKENS, ()),
+    "With embeddings": (TOKENS + TREES, ("embeddings",)),
+    "With graph naturalness": (TOKENS + TREES, ("graphs",)),
+    "With tokens and trees": ([], ()),
+    "With all four": ([], ("embeddings", "graphs")),
 }
 COMPONENTS, PULL, DRAWS = 16, 100.0, 1000
 
@@ -70,9 +73,8 @@ def fit_priors(clones):
     return priors
 
 
-def embed_commits(history, commits, first_test):
+def embed_commits(history, trees, commits, first_test):
     """The mean embedding of a commit's functions, before and after; the encoder sees no tested commit."""
-    trees = FunctionTrees.of(history, commits)
     encoders = train_encoders(history, trees, commits[:first_test], 0)
     language = max(encoders, key=lambda name: len(trees.corpora[name]))
     vectors = np.pad(encoders[language].embed(trees.corpora[language]), ((0, 1), (0, 0)))
@@ -81,6 +83,40 @@ def embed_commits(history, commits, first_test):
     ]
     means = np.array([vectors[np.array(sides)].mean(axis=0).ravel() for sides in pairs])
     return PCA(COMPONENTS, whiten=True, random_state=0).fit(means[:first_test]).transform(means).astype(float)
+
+
+def graph_surprise(trees, commits, first_test):
+    """For control flow and dependence: the mean and peak bits of a commit's functions, and how they rose."""
+    language = max(trees.corpora, key=lambda name: len(trees.corpora[name]))
+    sides = [
+        np.array([c[3:] for c in trees.changes[commit] if c.language == language] or [(-1, -1)])
+        for commit in commits
+    ]
+    columns = []
+    for view in ("cfg", "pdg"):
+        network, _ = network_of(trees.corpora[language], view)
+        size, model = len(trees.corpora[language]) + 1, Neighbours(network)
+        # Earlier functions are scored by the other half of them, so that none has seen itself.
+        early, bits = (
+            np.isin(network.document, np.concatenate(sides[:first_test])),
+            np.zeros(len(network.label)),
+        )
+        for half in (network.document < np.median(network.document[early])) == [[True], [False]]:
+            tested = network.is_code & (~early | half)
+            bits[tested] += np.minimum(model.bits(network.is_code & early & ~half, tested)[0], 12) / (
+                2 - early[tested]
+            )
+        total, nodes = (np.bincount(network.document, values, size) for values in (bits, network.is_code))
+        peak = np.zeros(size)
+        np.maximum.at(peak, network.document, bits)
+        for pairs in sides:
+            (before, after), peaks = total[pairs].sum(0), peak[pairs].max(0)
+            means = np.array([before, after]) / np.maximum(nodes[pairs].sum(0), 1)
+            columns.append(
+                [means[1], means[1] - means[0], peaks[1], peaks[1] - peaks[0], np.arcsinh(after - before)]
+            )
+    x = np.hstack(np.split(np.array(columns), 2))
+    return (x - x[:first_test].mean(0)) / x[:first_test].std(0)
 
 
 def correction(x, scores, is_buggy):
@@ -103,19 +139,21 @@ def measure(path, priors, commit_rows, line_rows):
         (facts := Facts(history)).measure(truth.commits)
         truth = truth.where((facts.changes(truth.commits)["touches_product"] > 0).tolist())
         folds = list(TimeSeriesSplit(5, test_size=len(truth.commits) // 10).split(truth.commits))
-        tested, embedded = (
-            np.concatenate([test for _, test in folds]),
-            embed_commits(history, truth.commits, folds[0][1][0]),
-        )
+        tested, trees = np.concatenate([test for _, test in folds]), FunctionTrees.of(history, truth.commits)
+        extras = {
+            "embeddings": embed_commits(history, trees, truth.commits, tested[0]),
+            "graphs": graph_surprise(trees, truth.commits, tested[0]),
+        }
         whole, scores, lines = Sample.of(facts, truth), [], []
-        for row, (names, has_embeddings) in ROWS.items():
+        for row, (names, added) in ROWS.items():
             (line_model, prior), sample = priors[row], without(whole, names)
             measures, found = sample.measures(line_model), []
             for train, test in folds:
                 known = truth.where(np.isin(np.arange(len(measures)), train).tolist())
                 score = prior.following(change_examples(measures[train], known)).score(measures)
-                if has_embeddings:
-                    score += embedded @ correction(embedded[train], score[train], known.is_buggy)
+                if added:
+                    x = np.hstack([extras[name] for name in added])
+                    score += x @ correction(x[train], score[train], known.is_buggy)
                 found.append(np.where(measures["changes_code"] > 0, score, -99)[test])
             scores.append(np.concatenate(found))
             ranked = []

@@ -7,7 +7,9 @@ from astonish.core.errors import AstonishError
 
 if TYPE_CHECKING:
     from astonish.assist.completion import Completer, complete
+    from astonish.assist.mutants.commands import evaluate_mutants, predict_mutants, train_mutants
     from astonish.corpus.loading import load_corpus
+    from astonish.graphs.listing import graph
     from astonish.history.export import mine
     from astonish.history.szz import line_origins, szz
     from astonish.measures.embedding import embed
@@ -34,11 +36,14 @@ __all__ = [
     "embed",
     "entropy",
     "evaluate",
+    "evaluate_mutants",
+    "graph",
     "line_origins",
     "load_corpus",
     "load_model",
     "mine",
     "parse",
+    "predict_mutants",
     "redundancy",
     "run_study",
     "save_model",
@@ -47,6 +52,7 @@ __all__ = [
     "survey",
     "szz",
     "train",
+    "train_mutants",
     "write_report",
     "zipf",
 ]
@@ -63,6 +69,10 @@ _HOMES = {
     "szz": "history.szz",
     "complete": "assist.completion",
     "Completer": "assist.completion",
+    "evaluate_mutants": "assist.mutants.commands",
+    "predict_mutants": "assist.mutants.commands",
+    "train_mutants": "assist.mutants.commands",
+    "graph": "graphs.listing",
     "AntlrParser": "syntax.antlr",
     "embed": "measures.embedding",
     "entropy": "measures.entropy",

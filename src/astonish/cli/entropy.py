@@ -31,10 +31,13 @@ def entropy(
     model: Annotated[
         list[str] | None,
         typer.Option(
-            help="unigram, ngram (the default), cache, mix, tree, treelstm, treelstm-flat or treelstm-paper; "
-            "may be repeated."
+            help="unigram, ngram (the default), cache, mix, tree, treelstm, treelstm-flat, treelstm-paper "
+            "or hf:NAME; may be repeated."
         ),
     ] = None,
+    view: Annotated[
+        str, typer.Option(help="tokens; or cfg, dfg, pdg or calls, for a node given its neighbours.")
+    ] = "tokens",
     order: Annotated[str | None, typer.Option(help="One order or several, as in 1-10.")] = None,
     smoothing: Smoothing = "kn",
     task: Annotated[
@@ -74,11 +77,14 @@ def entropy(
     from astonish.report.plots import check_plot_name, plot_entropy
 
     check_plot_name(plot)
+    if plot and view != "tokens":
+        raise astonish.AstonishError("a graph view has no orders to plot")
     chosen = reading(language, antlr, start_rule, function_rule)
     with showing_progress() as progress:
         table = astonish.entropy(
             paths,
             [name for names in model or ["ngram"] for name in names.split(",")],
+            view=view,
             orders=numbers(order or ("1-10" if plot and not limit else None), "--order"),
             limits=numbers(limit, "--limit"),
             epochs=epochs,
@@ -98,4 +104,5 @@ def entropy(
         )
     if plot:
         plot_entropy(table.results, plot)
-    show(output_format, table, measures.entropy_lines(table.results))
+    lines = measures.entropy_lines if view == "tokens" else measures.graph_entropy_lines
+    show(output_format, table, lines(table.results))

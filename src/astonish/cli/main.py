@@ -10,8 +10,10 @@ from astonish.cli.complete import complete
 from astonish.cli.embed import embed
 from astonish.cli.entropy import entropy
 from astonish.cli.evaluate import evaluate
+from astonish.cli.graph import graph
 from astonish.cli.lsp import lsp
 from astonish.cli.mine import mine
+from astonish.cli.mutants import mutants
 from astonish.cli.options import Folder
 from astonish.cli.redundancy import redundancy
 from astonish.cli.report import report
@@ -33,9 +35,10 @@ app = typer.Typer(
 )
 for command in (
     *(risk, report, lsp, mine, szz, evaluate),
-    *(stats, zipf, entropy, train, score, embed, complete, redundancy, study),
+    *(stats, zipf, entropy, train, score, embed, complete, redundancy, graph, study),
 ):
     app.command()(command)
+app.add_typer(mutants, name="mutants")
 
 
 def _show_version(asked: bool) -> None:

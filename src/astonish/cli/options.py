@@ -58,7 +58,9 @@ Unknown = Annotated[
 ModelFile = Annotated[
     str | None,
     typer.Option(
-        "--model", metavar="FILE", help="A trained model; or cache, mix or tree, fitted to the project."
+        "--model",
+        metavar="FILE",
+        help="A trained model, hf:NAME, or cache, mix or tree fitted to the project.",
     ),
 ]
 Project = Annotated[

@@ -25,9 +25,11 @@ def zipf(
     paths: PathsArgument,
     view: Annotated[
         str | None,
-        typer.Option(help="labels (the default for code), tokens, ngrams, paths, pruned or dropped."),
+        typer.Option(
+            help="labels (the default), tokens, ngrams, paths, pruned, dropped, cfg, dfg, pdg or calls."
+        ),
     ] = None,
-    order: Annotated[int, typer.Option(help="The length of the n-grams for ngrams, pruned and dropped.")] = 3,
+    order: Annotated[int, typer.Option(help="The length of an n-gram, or the size of a subgraph.")] = 3,
     plot: Plot = None,
     language: LanguageOption = None,
     antlr: Antlr = None,

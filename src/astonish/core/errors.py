@@ -3,3 +3,8 @@
 
 class AstonishError(Exception):
     """Bad input or an unusable environment. The message names the cause and, if there is one, the remedy."""
+
+
+def check_choice(what: str, value: str, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise AstonishError(f"{what} must be one of {', '.join(choices)}, not {value!r}")

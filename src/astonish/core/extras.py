@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from astonish.core.errors import AstonishError
 
 _MODULES = {
-    "neural": ("torch", "imblearn"),
+    "neural": ("torch", "imblearn", "transformers"),
     "antlr": ("antlr4",),
     "lsp": ("pygls",),
     "cluster": ("distributed",),

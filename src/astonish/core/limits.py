@@ -23,3 +23,7 @@ MAX_SETTINGS_BYTES = 1024 * 1024
 MAX_TRACKER_PAGES = 20_000
 MAX_TRACKER_WAIT_SECONDS = 15 * 60
 MAX_ORDER = 10
+MAX_NEIGHBOURS = 10  # of a node, in counting subgraphs of three or four
+MAX_GRAPH_EDGES = 1_000_000  # of one kind of dependence, in one function
+MAX_MUTATION_REPORT_BYTES = 1024 * 1024 * 1024
+MAX_MUTANT_PAIRS = 50_000_000  # of a mutant and a test that covers it

@@ -12,7 +12,8 @@ from astonish.corpus.vocabulary import END, RESERVED, Vocabulary, ranges
 from astonish.syntax.code import Category
 
 TEXT = "text"
-_PER_TOKEN = ("tokens", "category", "line")
+_PER_TOKEN = ("tokens", "category", "line", "gap")
+TABS = 128
 _PER_NODE = ("label", "field", "up", "first_token")
 
 
@@ -40,6 +41,7 @@ class Corpus:
     tokens: Array
     category: Array
     line: Array
+    gap: Array  # the spaces just before a token of code; TABS is added if they are tabs
     label: Array
     field: Array
     up: Array  # how many nodes back the parent is; 0 for a root

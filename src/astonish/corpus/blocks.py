@@ -1,6 +1,5 @@
 """Cutting documents into smaller ones: text into blocks of sentences, and code into functions."""
 
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -36,9 +35,7 @@ def in_blocks(text: Corpus, distinct: bool = False) -> Corpus:
         entries.append(
             entry._replace(file=file, digest=digest, tokens=len(block), lines=end - first_sentence)
         )
-    return replace(
-        text, entries=entries, tokens=tokens, category=text.category[chosen], line=text.line[chosen]
-    )
+    return text.part(entries, chosen, slice(0))
 
 
 def _functions(document: Corpus, nested: bool = False) -> list[tuple[int, range, range]]:

@@ -13,7 +13,7 @@ from astonish.core.arrays import Array, compiled
 from astonish.core.errors import AstonishError
 from astonish.core.jobs import worker_count
 from astonish.core.limits import MAX_TEXT_BYTES
-from astonish.corpus.arrays import TEXT, Corpus, Entry, digest_of
+from astonish.corpus.arrays import TABS, TEXT, Corpus, Entry, digest_of
 from astonish.corpus.datasets import reading
 from astonish.corpus.vocabulary import END, RESERVED, START, UNKNOWN, Vocabulary
 from astonish.syntax.antlr import AntlrParser, located
@@ -37,7 +37,7 @@ _WRAPPERS = {
 _NO_TREE = np.empty(0, np.uint16), np.empty(0, np.uint16), np.empty(0, np.int32), np.empty(0, np.int32)
 _SPACES = np.isin(np.arange(256), list(b"\0\t\n\v\f\r "))
 _LETTERS = np.array([byte > 127 or bytes([byte]).isalnum() for byte in range(256)])
-_NEWLINE = 10
+_TAB, _NEWLINE, _SPACE = b"\t\n "
 _TEXT_AT_ONCE = 1 << 20
 
 
@@ -82,7 +82,7 @@ def _encode_sentences(text: Array) -> Corpus:
     has_letter = np.logical_or.reduceat(_LETTERS[vocabulary.text], vocabulary.offsets[:-1])
     has_letter[END] = False
     category = np.where(has_letter, Category.NAME.value, Category.SEPARATOR.value).astype(np.uint8)[tokens]
-    return Corpus(TEXT, [], vocabulary, tokens, category, line, *_NO_TREE)
+    return Corpus(TEXT, [], vocabulary, tokens, category, line, np.zeros_like(category), *_NO_TREE)
 
 
 def encode_code(
@@ -196,6 +196,7 @@ def corpus_of_spans(
         tokens,
         _categories(text, start, end, role),
         line.astype(np.int32),
+        _gaps(text, start),
         *tree,
     )
 
@@ -214,6 +215,17 @@ def _categories(text: Array, start: Array, end: Array, role: Array) -> Array:
     for token in range(len(start)):
         categories[token] = classify(text, start[token], end[token], role[token])
     return categories
+
+
+@compiled
+def _gaps(text: Array, start: Array) -> Array:
+    gaps = np.zeros(len(start) + 1, np.uint8)
+    for token, offset in enumerate(start):
+        blank = _TAB if offset and text[offset - 1] == _TAB else _SPACE
+        while gaps[token] < min(offset, TABS - 1) and text[offset - 1 - gaps[token]] == blank:
+            gaps[token] += 1
+        gaps[token] += TABS * (blank == _TAB)
+    return gaps
 
 
 @compiled

@@ -107,6 +107,11 @@ def ranges(starts: Array, lengths: Array) -> Array:
     return indices
 
 
+def numbered(hashes: Array) -> tuple[Array, Array, Array]:
+    """Each hash's number, the distinct hashes, and where each first occurs. None may be 0."""
+    return _number(np.empty(0, np.uint64), hashes)
+
+
 @compiled
 def _hash_spans(text: Array, starts: Array, ends: Array) -> Array:
     hashes = np.zeros(len(starts), np.uint64)

@@ -1,15 +1,16 @@
 """Cross-entropy on held-out code: over folds, or from one project to another."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from astonish.core.arrays import Array
-from astonish.core.errors import AstonishError
+from astonish.core.errors import AstonishError, check_choice
 from astonish.core.extras import require
 from astonish.core.jobs import run_all
 from astonish.core.progress import Progress, silent
@@ -20,8 +21,11 @@ from astonish.corpus.blocks import in_blocks, in_functions
 from astonish.corpus.folds import Folds, Split
 from astonish.corpus.loading import Reading, Table, load_corpus
 from astonish.corpus.sampling import sampled
-from astonish.models.catalogue import fit
-from astonish.models.protocol import NEURAL_MODELS, PAPER_MODEL, Spec, check_choice
+from astonish.graphs.network import VIEWS
+from astonish.graphs.views import network_of, with_graphs
+from astonish.measures.graph_entropy import GraphEntropy, graph_entropy
+from astonish.models.catalogue import fit, pretrained
+from astonish.models.protocol import NEURAL_MODELS, PAPER_MODEL, Spec
 
 _WORTH_WORKERS = 100_000  # tokens, for a count model
 _MASKS = {
@@ -64,6 +68,7 @@ def entropy(
     paths: Paths,
     models: str | Sequence[str] = "ngram",
     *,
+    view: str = "tokens",
     orders: Sequence[int] = (),
     smoothing: str = "kn",
     task: str | None = None,
@@ -80,12 +85,14 @@ def entropy(
     seed: int = 0,
     jobs: int | None = None,
     progress: Progress = silent,
-) -> Table[Entropy]:
+) -> Table[Any]:
     """One row for each language, model, order and length limit.
 
     Folds keep each file, or with `by="project"` each project, whole. With `train` there are no folds: the
     model learns from those paths and is tested on `paths`. Duplicates are removed first. The task is the next
     token, unless a model is neural. `limits` implies `unit="function"`.
+
+    A row is an `Entropy`. With a graph view it is a `GraphEntropy`, of a node given its neighbours.
     """
     check_choice("tokens", tokens, ("all", "content"))
     check_choice("unknown", unknown, ("spell", "single"))
@@ -94,6 +101,12 @@ def entropy(
     if folds is not None and (folds < 2 or train):
         raise AstonishError("folds must be at least 2, and cannot go with a training corpus")
     names = [models] if isinstance(models, str) else models
+    check_choice("the view", view, ("tokens", *VIEWS))
+    if view in VIEWS and ({*names} != {"ngram"} or orders or limits or task == "next" or tokens != "all"):
+        raise AstonishError(
+            "a graph view has one model, of a node given its neighbours; leave out the model, order, "
+            "limit, task and tokens"
+        )
     task = task or ("masked" if {*names} & {*NEURAL_MODELS} else "next")
     specs = [
         *dict.fromkeys(
@@ -101,13 +114,14 @@ def entropy(
             for name, order, limit in product(names, orders or (None,), limits or (None,))
         )
     ]
-    if any(spec.is_neural for spec in specs):
+    if any(spec.is_neural or spec.is_pretrained for spec in specs):
         require("neural")
     loaded = load_corpus(paths, language, jobs=jobs, progress=progress)
     training = load_corpus(train, language, jobs=jobs, progress=progress).corpora if train else None
     unit, random = "function" if limits else unit, np.random.default_rng
-    results, problems = [], []
-    for name, corpus in loaded.corpora.items():
+    corpora, warnings = with_graphs(loaded.corpora) if view in VIEWS else (loaded.corpora, [])
+    results, problems, skipped = list[Entropy | GraphEntropy](), [], Counter(loaded.skipped)
+    for name, corpus in corpora.items():
         try:
             corpus = sampled(_in_units(corpus, unit), sample, random(seed))
             if training is None:
@@ -116,6 +130,11 @@ def entropy(
                 design = Folds.across(sampled(_in_units(training[name], unit), sample, random(seed)), corpus)
             else:
                 raise AstonishError("the training corpus has none")
+            if view in VIEWS:
+                network, passed_over = network_of(design.corpus, view, jobs)
+                skipped += passed_over
+                results.append(graph_entropy(design, view, network, unknown, seed))
+                continue
             rows = measure(design, specs, task, [View(tokens, unknown)], jobs, progress)
             results += rows
             if lacking := sorted({*limits} - {row.limit for row in rows}):
@@ -124,7 +143,7 @@ def entropy(
             problems.append(f"{name}: {error}")
     if not results:
         raise AstonishError(problems[0])
-    return Table(results, loaded.skipped, problems)
+    return Table(results, dict(skipped), warnings + problems)
 
 
 def measure(
@@ -139,7 +158,9 @@ def measure(
     corpus = folds.corpus
     planned = [(spec, fold) for spec in specs for fold in folds.usable(spec.limit)]
     tasks = (_Task(spec, folds.split(fold, spec.limit), views) for spec, fold in planned)
-    work = len(corpus.tokens) * max(20 if spec.is_neural else int(not spec.is_ngram) for spec in specs)
+    work = len(corpus.tokens) * max(
+        1000 if spec.is_pretrained else 20 if spec.is_neural else int(not spec.is_ngram) for spec in specs
+    )
     measured: dict[Spec, list[Array]] = {}
     for done, result in enumerate(run_all(_measure, tasks, jobs if work > _WORTH_WORKERS else 1)):
         spec = planned[done][0]
@@ -162,7 +183,8 @@ def _measure(task: _Task) -> Array:
     """For each view: the counted tokens' bits, the bits for the structure, and the number of those tokens."""
     train, test, is_foreign = task.split
     with threadpool_limits(1):  # the folds are what runs in parallel
-        model, project = fit(task.spec, train), test if is_foreign else train
+        model = pretrained(task.spec) if task.spec.is_pretrained else fit(task.spec, train)
+        project = test if is_foreign else train
         priced = {
             way: model.bits(test, project, way == "spell") for way in {view.unknown for view in task.views}
         }
@@ -182,13 +204,14 @@ def _summarise(language: str, spec: Spec, task: str, view: View, measured: Array
     return Entropy(
         language,
         spec.name,
-        None if spec.is_neural else spec.order,
+        None if spec.is_neural or spec.is_pretrained else spec.order,
         spec.limit,
         task,
         _MASKS.get(spec.name, "the token") if task == "masked" else None,
         finite((bits + structure).sum() / tokens.sum()),
         int(tokens.sum()),
-        *view,
+        view.tokens,
+        "spell" if spec.is_pretrained else view.unknown,
         list(map(finite, each)),
         finite(each.std(ddof=1)) if len(each) > 1 and np.isfinite(each).all() else None,
         round(float(structure.sum() / tokens.sum()), 6),

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from astonish.core.errors import AstonishError
+from astonish.core.errors import AstonishError, check_choice
 from astonish.core.progress import Progress, silent
 from astonish.core.text import finite
 from astonish.core.types import Paths, StrPath
@@ -14,8 +14,8 @@ from astonish.corpus.arrays import TEXT, Corpus
 from astonish.corpus.blocks import in_blocks
 from astonish.corpus.loading import Reading, load_corpus, load_project
 from astonish.corpus.trees import common_ancestors, node_of_token
-from astonish.models.catalogue import load_model
-from astonish.models.protocol import MODELS, PROJECT_MODELS, Bits, Model, Spec, check_choice
+from astonish.models.catalogue import load_model, pretrained
+from astonish.models.protocol import HF_PREFIX, MODELS, PROJECT_MODELS, Bits, Model, Spec
 from astonish.syntax.languages import LANGUAGES, grammar
 
 _TOKEN_BITS_CAP = 20.0  # for z: a long new string is one surprise
@@ -75,7 +75,8 @@ def score(
     check_choice("sort", sort, ("z", "bits"))
     if top < 0:
         raise AstonishError(f"top must be 0 or more, not {top}")
-    chosen, spell = named_or_loaded(model), unknown == "spell"
+    is_pretrained, spell = isinstance(model, str) and model.startswith(HF_PREFIX), unknown == "spell"
+    chosen = pretrained(Spec.of(str(model)), progress) if is_pretrained else named_or_loaded(model)
     warnings: list[str] = []
     if isinstance(chosen, str):
         loaded = load_corpus(paths, language, keep_duplicates=True, jobs=jobs, progress=progress)
@@ -88,9 +89,12 @@ def score(
         if language is None and chosen.language == TEXT:
             language = TEXT
         loaded = load_corpus(paths, language, keep_duplicates=True, jobs=jobs, progress=progress)
-        corpus, warnings = loaded.for_model(chosen.language)
-        near = load_project(project, (), language, jobs, progress).get(corpus.language, corpus)
-        scored = [(corpus, chosen.bits(corpus, near, spell, jobs))]
+        corpora = list(loaded.corpora.values())
+        if not is_pretrained:
+            corpus, warnings = loaded.for_model(chosen.language)
+            corpora = [corpus]
+        near = load_project(project, (), language, jobs, progress)
+        scored = [(c, chosen.bits(c, near.get(c.language, c), spell, jobs)) for c in corpora]
 
     tables = [_Lines(corpus, bits) for corpus, bits in scored]
     lines = [line for table in tables for line in table.lines(sort, top or None)]
@@ -115,6 +119,8 @@ def named_or_loaded(model: Model | StrPath | None) -> Model | str:
     """The name of a model to fit to the project, or a model that is ready."""
     if model is None:
         return "mix"
+    if isinstance(model, str) and model.startswith(HF_PREFIX):
+        raise AstonishError(f"{model} only scores; use it with score or entropy")
     if isinstance(model, str) and model in MODELS and not Path(model).is_file():
         if model not in PROJECT_MODELS:
             raise AstonishError(

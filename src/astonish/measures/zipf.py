@@ -1,24 +1,29 @@
 """Frequency against rank, for labels, tokens, root paths and tree fragments."""
 
-from dataclasses import dataclass, field
+from collections import Counter
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from astonish.core.arrays import Array, compiled
-from astonish.core.errors import AstonishError
+from astonish.core.errors import AstonishError, check_choice
 from astonish.core.progress import Progress, silent
 from astonish.core.types import Paths
 from astonish.corpus.arrays import Corpus
 from astonish.corpus.loading import Reading, Table, load_corpus
 from astonish.corpus.trees import common_ancestors, depths, is_leaf, node_of_token
 from astonish.corpus.vocabulary import END
+from astonish.graphs.network import VIEWS as GRAPH_VIEWS
+from astonish.graphs.network import Network
+from astonish.graphs.views import network_of, with_graphs
+from astonish.measures.subgraphs import SIZES, count_subgraphs
 from astonish.measures.windows import hash_runs, window_starts
 from astonish.models.counts import combine
-from astonish.models.protocol import Spec, check_choice
+from astonish.models.protocol import Spec
 from astonish.syntax.antlr import AntlrParser
 from astonish.syntax.languages import LANGUAGES
 
-VIEWS = ("labels", "tokens", "ngrams", "paths", "pruned", "dropped")
+VIEWS = ("labels", "tokens", "ngrams", "paths", "pruned", "dropped", *GRAPH_VIEWS)
 
 
 @dataclass(frozen=True)
@@ -31,7 +36,14 @@ class ZipfFit:
     slope: float | None  # None with fewer than two types that repeat
     intercept: float | None  # both in base 10
     r2: float | None
+    repeated: float | None  # the share of items whose type occurs again
     frequencies: Array = field(repr=False, compare=False)  # by rank
+    size: int | None = None  # with a graph view: the nodes in a subgraph, or the tokens in an n-gram
+    beside: tuple["ZipfFit", ...] = ()  # with a graph view: subgraphs and n-grams of each size
+
+    @property
+    def title(self) -> str:
+        return f"{self.view} of {self.size}" if self.size else self.view
 
 
 def zipf(
@@ -46,11 +58,22 @@ def zipf(
     """Least squares on log rank and log frequency, singletons left out.
 
     By default the view is the labels of inner nodes, or tokens where there is no tree. `order` is the length
-    of the n-grams for `ngrams`, `pruned` and `dropped`.
+    of the n-grams for `ngrams`, `pruned` and `dropped`, and the size of the subgraphs for a graph view.
     """
     check_choice("the view", view or "labels", VIEWS)
     Spec.of("ngram", order)
     loaded = load_corpus(paths, language, jobs=jobs, progress=progress)
+    if view in GRAPH_VIEWS:
+        check_choice("the order of a graph view", str(order), tuple(map(str, SIZES)))
+        corpora, warnings = with_graphs(loaded.corpora)
+        skipped, rows = Counter(loaded.skipped), list[ZipfFit]()
+        for corpus in corpora.values():
+            progress(f"Counting {corpus.language} subgraphs", len(rows), len(corpora))
+            network, passed_over = network_of(corpus, view, jobs)
+            row, left_out = _subgraph_fits(corpus, network, view, order)
+            skipped += passed_over + Counter({"edges at hubs, in subgraphs of three or four": left_out})
+            rows.append(row)
+        return Table(rows, dict(skipped), warnings)
     fits, treeless = [], []
     for name, corpus in loaded.corpora.items():
         has_trees = name in LANGUAGES or isinstance(language, AntlrParser)
@@ -66,6 +89,13 @@ def zipf(
 
 def zipf_of(corpus: Corpus, view: str = "labels", order: int = 3) -> ZipfFit:
     return fit_zipf(corpus.language, view, np.unique(_items(corpus, view, order), return_counts=True)[1])
+
+
+def _subgraph_fits(corpus: Corpus, network: Network, view: str, order: int) -> tuple[ZipfFit, int]:
+    counts, left_out = count_subgraphs(network)
+    fits = [replace(fit_zipf(corpus.language, view, counts[size]), size=size) for size in SIZES]
+    fits += [replace(zipf_of(corpus, "ngrams", size), size=size) for size in SIZES]
+    return replace(fits[SIZES.index(order)], beside=tuple(fits)), left_out
 
 
 def fit_zipf(language: str, view: str, counts: Array) -> ZipfFit:
@@ -85,6 +115,7 @@ def fit_zipf(language: str, view: str, counts: Array) -> ZipfFit:
         slope,
         intercept,
         r2,
+        1 - (len(counts) - len(y)) / int(counts.sum()) if len(counts) else None,
         frequencies,
     )
 

@@ -2,12 +2,14 @@
 
 import os
 from dataclasses import asdict
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from astonish.core.errors import AstonishError
+from astonish.core.extras import require
 from astonish.core.progress import Progress, silent
 from astonish.core.storage import load_arrays, save_arrays
 from astonish.core.types import Paths, StrPath
@@ -16,7 +18,7 @@ from astonish.corpus.blocks import in_functions, within_limit
 from astonish.corpus.loading import Reading, load_corpus
 from astonish.corpus.vocabulary import Vocabulary
 from astonish.models.ngram import NgramModel
-from astonish.models.protocol import PAPER_MODEL, Encoder, Model, Spec
+from astonish.models.protocol import PAPER_MODEL, Encoder, Model, Scorer, Spec
 
 if TYPE_CHECKING:
     from astonish.models.mixture import MixtureModel
@@ -27,11 +29,21 @@ FORMAT = 2  # adds neural models, and two fields to Spec that format 1 leaves at
 
 
 def fit(spec: Spec, corpus: Corpus, progress: Progress = silent) -> Model:
+    if spec.is_pretrained:
+        raise AstonishError(f"{spec.name} is trained already; use it with score or entropy")
     if spec.is_ngram:
         return NgramModel.fit(spec, corpus)
     if spec.is_neural and corpus.language == TEXT:
         raise AstonishError(f"text has no syntax trees, which {spec.name} needs; use the model mix")
     return _class_of(spec).fit(spec, corpus, progress)
+
+
+@lru_cache(maxsize=1)
+def pretrained(spec: Spec, progress: Progress = silent) -> Scorer:
+    require("neural")
+    from astonish.models.neural.pretrained import PretrainedModel
+
+    return PretrainedModel(spec, progress)
 
 
 def _class_of(spec: Spec) -> "type[MixtureModel | PaperModel | TreeLSTMModel]":

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from astonish.core.arrays import Array
-from astonish.core.errors import AstonishError
+from astonish.core.errors import AstonishError, check_choice
 from astonish.core.limits import MAX_ORDER
 from astonish.corpus.arrays import Corpus
 from astonish.corpus.vocabulary import Vocabulary
@@ -13,14 +13,10 @@ COUNT_MODELS = ("unigram", "ngram", "cache", "mix", "tree")
 PAPER_MODEL = "treelstm-paper"
 NEURAL_MODELS = ("treelstm", "treelstm-flat", PAPER_MODEL)  # they predict masked tokens only
 MODELS = COUNT_MODELS + NEURAL_MODELS
+HF_PREFIX = "hf:"
 PROJECT_MODELS = ("cache", "mix", "tree")  # they look at the files nearby, and can forget one
 SMOOTHINGS = ("kn", "jm", "mle")
 _DEFAULT_ORDERS = {"unigram": 1, "ngram": 5}
-
-
-def check_choice(what: str, value: str, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise AstonishError(f"{what} must be one of {', '.join(choices)}, not {value!r}")
 
 
 @dataclass(frozen=True)
@@ -40,6 +36,10 @@ class Spec:
         return self.name in NEURAL_MODELS
 
     @property
+    def is_pretrained(self) -> bool:
+        return self.name.startswith(HF_PREFIX)
+
+    @property
     def is_ngram(self) -> bool:
         """A back-off model, estimated once."""
         return self.name in ("unigram", "ngram") and not self.masked
@@ -56,7 +56,11 @@ class Spec:
         limit: int | None = None,
     ) -> "Spec":
         """With no task, the model's own."""
-        check_choice("the model", name, MODELS)
+        if name.startswith(HF_PREFIX):
+            if task == "masked":
+                raise AstonishError(f"{name} predicts the next token, not masked ones")
+            return cls(name, 1, limit=limit)
+        check_choice("the model", name, (*MODELS, f"{HF_PREFIX}NAME"))
         check_choice("smoothing", smoothing, SMOOTHINGS)
         is_neural = name in NEURAL_MODELS
         task = task or ("masked" if is_neural else "next")
@@ -101,10 +105,9 @@ class Predictor(Protocol):
         """The probability that each candidate comes after the one document of `before`."""
 
 
-class Model(Protocol):
+class Scorer(Protocol):
     spec: Spec
-    language: str | None  # None when it came from someone else's ARPA file
-    vocabulary: Vocabulary
+    language: str | None  # None when it came from someone else's ARPA file, or is pretrained
 
     def bits(
         self, corpus: Corpus, project: Corpus | None = None, spell: bool = True, jobs: int | None = None
@@ -113,6 +116,10 @@ class Model(Protocol):
 
         With `spell`, an unseen token pays for its bytes. Without, it costs what `<unk>` costs.
         """
+
+
+class Model(Scorer, Protocol):
+    vocabulary: Vocabulary
 
     def to_arrays(self) -> tuple[dict[str, Array], dict[str, Any]]: ...
 

@@ -9,6 +9,7 @@ from astonish.core.text import counted, printable
 if TYPE_CHECKING:
     from astonish.measures.embedding import Embeddings
     from astonish.measures.entropy import Entropy
+    from astonish.measures.graph_entropy import GraphEntropy
     from astonish.measures.redundancy import Redundancy
     from astonish.measures.scoring import Scores
     from astonish.measures.stats import Spread, Statistics
@@ -65,9 +66,29 @@ def _spread(spread: "Spread | None") -> str:
 
 
 def zipf_lines(rows: Sequence["ZipfFit"]) -> Iterator[str]:
+    fits = [fit for row in rows for fit in row.beside or [row]]
     return aligned(
-        ["Language", "View", "Items", "Types", "Singletons", "Slope", "r²"],
-        [(row.language, row.view, row.items, row.types, row.singletons, row.slope, row.r2) for row in rows],
+        ["Language", "View", "Items", "Types", "Singletons", "Repeated", "Slope", "r²"],
+        [(f.language, f.title, f.items, f.types, f.singletons, f.repeated, f.slope, f.r2) for f in fits],
+    )
+
+
+def graph_entropy_lines(rows: Sequence["GraphEntropy"]) -> Iterator[str]:
+    return aligned(
+        ["Language", "View", "Bits a node", "Std", "Without neighbours", "Labels shuffled", "Nodes", "Folds"],
+        [
+            (
+                r.language,
+                r.view,
+                r.bits_per_token,
+                r.std,
+                r.unigram_bits_per_token,
+                r.shuffled_bits_per_token,
+                r.tokens,
+                len(r.folds),
+            )
+            for r in rows
+        ],
     )
 
 
@@ -88,7 +109,7 @@ def entropy_lines(rows: Sequence["Entropy"]) -> Iterator[str]:
         [
             (
                 row.language,
-                row.model,
+                printable(row.model),
                 row.order,
                 *[row.limit] * limited,
                 _bits(row.bits_per_token, 3),
@@ -102,6 +123,8 @@ def entropy_lines(rows: Sequence["Entropy"]) -> Iterator[str]:
     )
     for model, mask in dict.fromkeys((row.model, row.mask) for row in rows if row.mask):
         yield f"For {model}, the mask hides {mask}."
+    for model in dict.fromkeys(row.model for row in rows if row.model.startswith("hf:")):
+        yield f"{printable(model)} ignores the folds, may have seen this code, and pays for layout too."
     if any(row.model == "treelstm-paper" and len(row.folds) > 1 for row in rows):
         yield "As in the paper, treelstm-paper takes its vocabulary from all folds, so it spells nothing."
 
@@ -142,7 +165,7 @@ def redundancy_lines(rows: Sequence["Redundancy"]) -> Iterator[str]:
 
 def score_lines(scores: "Scores") -> Iterator[str]:
     tokens = counted(scores.tokens, "token")
-    yield f"{_bits(scores.bits_per_token, 3)} bits a token over {tokens}, by {scores.model}"
+    yield f"{_bits(scores.bits_per_token, 3)} bits a token over {tokens}, by {printable(scores.model)}"
     yield f"\n{'z':>6}{'bits':>9}  Line"
     for line in scores.lines:
         code = printable(" ".join(word for word, _ in line.tokens))

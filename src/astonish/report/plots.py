@@ -31,10 +31,11 @@ def plot_zipf(fits: Sequence["ZipfFit"], path: Path) -> None:
     axes = _axes(
         "Rank", "Frequency", f"Frequency by rank: {', '.join(dict.fromkeys(fit.view for fit in fits))}"
     )
-    for fit in fits:
+    for fit in (part for whole in fits for part in whole.beside or [whole]):
         # Evenly on the log scale; millions of points would add nothing.
         ranks = np.unique(np.geomspace(1, max(fit.types, 1), 600).round().astype(int))[: fit.types]
-        label = fit.language + (f": slope {fit.slope:.2f}, r² {fit.r2:.2f}" if fit.r2 is not None else "")
+        label = fit.language + f", {fit.title}" * bool(fit.size)
+        label += f": slope {fit.slope:.2f}, r² {fit.r2:.2f}" if fit.r2 is not None else ""
         (points,) = axes.loglog(ranks, fit.frequencies[ranks - 1], ".", markersize=4, label=label)
         if fit.slope is not None and fit.intercept is not None:
             ends = np.array([1.0, fit.types - fit.singletons])
@@ -64,7 +65,7 @@ def plot_entropy(results: Sequence["Entropy"], path: Path) -> None:
             [row.std or 0 for row in rows],
             fmt=style,
             capsize=3,
-            label=f"{language}, {model}",
+            label=_plain(f"{language}, {model}"),
         )
     axes.locator_params("x", integer=True)
     axes.set_ylim(bottom=0)

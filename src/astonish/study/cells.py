@@ -14,7 +14,7 @@ from astonish.core.jobs import run_all
 from astonish.core.progress import Progress, silent
 from astonish.core.tables import replacing
 
-_CODE = ("core", "syntax", "corpus", "models", "measures", "history", "risk", "study")
+_CODE = ("core", "syntax", "corpus", "graphs", "models", "measures", "history", "risk", "study")
 _CONNECT_SECONDS = 15
 
 Work = Callable[[int | None, Progress], Any]

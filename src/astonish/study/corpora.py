@@ -1,4 +1,4 @@
-"""The experiments on corpora: Tables 1 and 2, and Figures 1 and 3."""
+"""The experiments on corpora: Tables 1 and 2, Figures 1 and 3, and graphs."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
@@ -15,9 +15,13 @@ from astonish.corpus.blocks import in_functions
 from astonish.corpus.folds import Folds
 from astonish.corpus.loading import load_corpus
 from astonish.corpus.sampling import sampled
+from astonish.graphs.network import VIEWS as GRAPH_VIEWS
+from astonish.graphs.views import network_of
 from astonish.measures.entropy import View, measure
+from astonish.measures.graph_entropy import graph_entropy
 from astonish.measures.stats import Statistics, describe
-from astonish.measures.zipf import ZipfFit, zipf_of
+from astonish.measures.subgraphs import count_subgraphs
+from astonish.measures.zipf import ZipfFit, fit_zipf, zipf_of
 from astonish.models.protocol import PAPER_MODEL, Spec
 from astonish.study.cells import Cell
 from astonish.study.presets import Preset
@@ -34,6 +38,7 @@ class LanguageStudy:
     zipf: ZipfFit
     by_model: list[Cell]
     by_limit: list[Cell]
+    by_view: list[Cell]
 
 
 def plan_corpora(
@@ -53,7 +58,7 @@ def plan_corpora(
                 warnings += [f"More {name} files, outside its own folder, are left out."] * (name in done)
                 continue
             done.add(name)
-            by_model, by_limit = [], []
+            by_model, by_limit, by_view = [], [], []
             try:
                 folds = Folds.of(
                     sampled(functions, preset.tokens, np.random.default_rng(seed)).compact(), seed=seed
@@ -67,7 +72,11 @@ def plan_corpora(
                     _cell(f"{name}, limit {limit}", folds, [PAPER_MODEL, "unigram"], limit, _CLOSED, seed)
                     for limit in preset.limits
                 ]
-            yield LanguageStudy(describe(corpus, functions), zipf_of(functions), by_model, by_limit)
+                if name in LANGUAGES and LANGUAGES[name].flow:
+                    by_view = [
+                        Cell(f"{name}, graphs", digest(folds.digest, seed), partial(_views, folds, seed))
+                    ]
+            yield LanguageStudy(describe(corpus, functions), zipf_of(functions), by_model, by_limit, by_view)
     if paths and not done:
         raise AstonishError(f"the corpora hold no functions in any of {', '.join(LANGUAGES)}")
 
@@ -88,6 +97,17 @@ def _cell(
 ) -> Cell:
     specs = [Spec.of(model, task="masked", seed=seed, limit=limit) for model in models]
     return Cell(title, digest(folds.digest, specs, views), partial(_measure, folds, specs, views))
+
+
+def _views(folds: Folds, seed: int, jobs: int | None, progress: Progress) -> list[dict[str, Any]]:
+    rows = []
+    for view in ("tokens", "tree", *GRAPH_VIEWS):
+        network, _ = network_of(folds.corpus, view, jobs)
+        controls = network, network.shuffled(folds.fold_of, seed)
+        fits = [fit_zipf("", view, count_subgraphs(one, [3])[0][3]) for one in controls]
+        shapes = {"slope": fits[0].slope, "repeated": [fit.repeated for fit in fits]}
+        rows.append(asdict(graph_entropy(folds, view, network, "spell", seed)) | shapes)
+    return rows
 
 
 def _measure(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import astuple
 from functools import partial
+from typing import Any
 
 from astonish.measures.entropy import Entropy
 from astonish.measures.stats import Statistics
@@ -97,6 +98,34 @@ def table_2(results: Sequence[Entropy]) -> Sheet:
             "mask hides",
         ],
         rows,
+    )
+
+
+def views(results: Sequence[dict[str, Any]]) -> Sheet:
+    bits = ("unigram_bits_per_token", "bits_per_token", "shuffled_bits_per_token")
+    return Sheet(
+        "graphs",
+        "Tokens, trees and graphs",
+        "One estimator predicts a node's label from its neighbours' in held-out functions. Labels are "
+        "tokens, the kinds of named tree nodes, the kinds of statements, and for calls the names of "
+        "functions, so compare each row with its own control, which has the same shapes with shuffled "
+        "labels. The last columns are for connected subgraphs of three nodes, which among tokens are "
+        "trigrams: their Zipf slope, and the share that occur more than once.",
+        [
+            "language",
+            "view",
+            "nodes",
+            "bits alone",
+            "given neighbours",
+            "shuffled",
+            "slope",
+            "repeated",
+            "repeated, shuffled",
+        ],
+        [
+            (row["language"], row["view"], row["tokens"], *map(row.get, bits), row["slope"], *row["repeated"])
+            for row in results
+        ],
     )
 
 

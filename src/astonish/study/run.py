@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from astonish.core.errors import AstonishError
+from astonish.core.errors import AstonishError, check_choice
 from astonish.core.extras import require
 from astonish.core.progress import Progress, silent
 from astonish.core.tables import claim_folder
@@ -12,7 +12,6 @@ from astonish.core.types import Paths, StrPath, as_paths
 from astonish.history.trackers import read_bugs
 from astonish.measures.entropy import Entropy
 from astonish.models.catalogue import load_encoder
-from astonish.models.protocol import check_choice
 from astonish.report.sheets import Sheet, write_page
 from astonish.study import corpus_sheets, repository_sheets
 from astonish.study.cells import Cell, connected, run_cells
@@ -72,7 +71,8 @@ def run_study(
         languages = list(plan_corpora(corpus_paths, settings, seed, jobs, progress, warnings))
         by_model = [cell for language in languages for cell in language.by_model]
         by_limit = [cell for language in languages for cell in language.by_limit]
-        cells = [*by_model, *by_limit, *mining]
+        by_view = [cell for language in languages for cell in language.by_view]
+        cells = [*by_model, *by_limit, *by_view, *mining]
         outcomes = run_cells(cells, folder / _CELLS, client, jobs, progress)
     warnings += [
         f"{cell.title}: {outcome.problem}"
@@ -93,6 +93,7 @@ def run_study(
         corpus_sheets.figure_1([language.zipf for language in languages]),
         corpus_sheets.figure_3(entropies(by_limit)),
         corpus_sheets.table_2(entropies(by_model)),
+        corpus_sheets.views([row for cell in by_view for row in results.get(cell.title, ())]),
         repository_sheets.table_3(mined),
         repository_sheets.figure_4(mined),
         repository_sheets.table_4(mined),

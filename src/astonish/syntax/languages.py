@@ -2,7 +2,7 @@
 
 import importlib
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cache
 
@@ -10,6 +10,8 @@ import numpy as np
 import tree_sitter
 
 from astonish.core.arrays import Array
+from astonish.syntax import flows
+from astonish.syntax.constructs import Flow
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Language:
     docstring_holder: str = ""  # a string alone in this node is a comment
     overloads: bool = False  # parameter types are part of a function's name
     indented: bool = False  # indentation carries meaning
+    flow: Flow | None = field(default=None, compare=False)  # without it there are no graphs
     kinds: tuple[tuple[str, bool], ...] = ()  # for another parser's grammar; see `kinds_of`
 
 
@@ -72,6 +75,7 @@ def _javascript(name: str, extensions: str, grammar: str, scopes: str = "") -> L
         calls="call_expression new_expression",
         imports="import_statement",
         comments="comment html_comment hash_bang_line",
+        flow=flows.JAVASCRIPT,
     )
 
 
@@ -129,6 +133,7 @@ _RECORDS = (
         branches="if_statement for_statement expression_case type_case communication_case",
         calls="call_expression",
         imports="import_declaration package_clause",
+        flow=flows.GO,
     ),
     Language(
         "java",
@@ -144,6 +149,7 @@ _RECORDS = (
         imports="import_declaration package_declaration",
         comments="line_comment block_comment",
         overloads=True,
+        flow=flows.JAVA,
     ),
     _javascript("javascript", ".js .jsx .mjs .cjs", "tree_sitter_javascript:language"),
     _javascript("typescript", ".ts .mts .cts", "tree_sitter_typescript:language_typescript", _TS_SCOPES),
@@ -160,6 +166,7 @@ _RECORDS = (
         calls="""function_call_expression member_call_expression nullsafe_member_call_expression
             scoped_call_expression object_creation_expression""",
         imports="namespace_use_declaration",
+        flow=flows.PHP,
     ),
     Language(
         "python",
@@ -175,6 +182,7 @@ _RECORDS = (
         comments="comment line_continuation",
         docstring_holder="expression_statement",
         indented=True,
+        flow=flows.PYTHON,
     ),
     Language(
         "ruby",
@@ -187,6 +195,7 @@ _RECORDS = (
             unless_modifier while_modifier until_modifier rescue_modifier""",
         calls="call",
         imports="",
+        flow=flows.RUBY,
     ),
     Language(
         "rust",

@@ -1,0 +1,1 @@
+"""Trees to control flow, data flow and calls."""
