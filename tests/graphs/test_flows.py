@@ -73,7 +73,8 @@ CONTROL = [
     (
         "php",
         "<?php function f() "
-        "{\n foreach ($a as $b):\n switch ($b) {\n case 1: continue 2;\n case 2: break 2;\n default: continue; }\n "
+        "{\n foreach ($a as $b):\n switch ($b) {\n case 1: continue 2;\n case 2: break 2;\n"
+        " default: continue; }\n "
         "g();\n endforeach;\n h() or\n die();\n k(); }",
         "E-2 2-3 2-9 3-4 3-5 3-6 4-2 5-9 6-7 7-2 9-10 9-11 10-X 11-X",
     ),

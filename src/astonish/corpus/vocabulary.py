@@ -133,7 +133,7 @@ def _number(reserved: Array, hashes: Array) -> tuple[Array, Array, Array]:
     distinct[:count] = reserved
     slots, mask = np.empty(0, np.int32), 0
     for span in range(len(hashes)):
-        if 2 * count > len(slots):
+        if 2 * count >= len(slots):
             slots = np.full(max(4 * len(slots), 1024), -1, np.int32)
             mask = len(slots) - 1
             for number in range(count):
