@@ -1,9 +1,12 @@
 import csv
 import json
 import random
+from contextlib import suppress
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from mutant_reports import NOUNS, java_source, major, mutants_of, save, stryker
 from repos import NASTY, astonish
 from typer.testing import CliRunner
@@ -84,6 +87,8 @@ def test_predict_lists_survivors_as_text(model, later, tmp_path):
     result = json.loads(run(*arguments, "--format", "json", "--matrix", tmp_path / "pairs.csv"))
     listed = [(found["function"], found["covering_tests"], found["is_new"]) for found in result["survivors"]]
     assert listed == [("heightOf", 20, False), ("widthOf", 0, True)]
+    assert all(0.1 < found["survival"] <= 0.5 for found in result["doubtful"])
+    assert result["doubtful_mutants"] == len(result["doubtful"]) > 0
     assert len(list(csv.DictReader((tmp_path / "pairs.csv").read_text().splitlines()))) == 18 * 20
     text = run(*arguments)
     assert "a < b  ->  a <= b" in text
@@ -172,3 +177,22 @@ def test_bad_input_ends_with_status_2(tmp_path):
 @pytest.mark.parametrize("command", ["evaluate", "train", "predict"])
 def test_help_has_an_example(command):
     assert f"Example: astonish mutants {command}" in run(command, "--help")
+
+
+def slots(value):
+    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+        yield value, key
+        yield from slots(value[key])
+
+
+ODD_VALUES = [None, True, -1, 10**30, 1.5, float("inf"), "", "\ud800", "\0", [], [[]], {}, {"a": 1}]
+
+
+@given(st.data())
+def test_a_report_with_odd_values_is_predicted_or_refused(model, tmp_path_factory, data):
+    document, folder = stryker(("price",)) | {"config": {"disableBail": True}}, tmp_path_factory.mktemp("odd")
+    holder, key = data.draw(st.sampled_from(list(slots(document))))
+    holder[key] = data.draw(st.sampled_from(ODD_VALUES))
+    with suppress(AstonishError):
+        result = predict_mutants(save(folder / "r.json", document), model, matrix=folder / "pairs.csv")
+        assert 0 <= result.mutation_score <= 1

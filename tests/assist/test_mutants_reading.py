@@ -4,7 +4,7 @@ from contextlib import suppress
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from mutant_reports import MAJOR, java_source, major, mutants_of, pit, save, stryker
+from mutant_reports import MAJOR, NOUNS, java_source, major, mutants_of, pit, save, stryker
 
 from astonish import AstonishError
 from astonish.assist.mutants.matching import match
@@ -67,15 +67,15 @@ def test_stryker_statuses(tmp_path):
     )
 
 
-@pytest.mark.parametrize("config", [{}, {"disableBail": False}])
+@pytest.mark.parametrize("config", [{}, {"disableBail": False}, {"disableBail": True}])
 def test_a_run_that_bailed_names_the_option(tmp_path, config):
-    document = stryker() | {"config": config}
+    document = stryker(NOUNS * 3) | {"config": config}
     for mutant in mutants_of(document):
         del mutant["killedBy"][1:]
     path = save(tmp_path / "r.json", document)
     with pytest.raises(AstonishError, match="disableBail"):
         read_matrix(path)
-    assert len(read_plan(path).report.plan.rows) == 144
+    assert len(read_plan(path).report.plan.rows) == 3600
 
 
 def test_no_coverage_names_the_option(tmp_path):
@@ -182,25 +182,6 @@ def test_matching_follows_moved_code_and_repeated_test_names(tmp_path):
     answers = matched.answers(new.plan, old)
     assert answers[answers >= 0].tolist() == new.kills[answers >= 0].tolist()
     assert (answers >= 0).sum() == 16
-
-
-def slots(value):
-    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
-        yield value, key
-        yield from slots(value[key])
-
-
-ODD_VALUES = [None, True, -1, 10**30, 1.5, float("inf"), "", "\ud800", "\0", [], [[]], {}, {"a": 1}]
-
-
-@given(st.data())
-def test_a_report_with_odd_values_is_read_or_refused(tmp_path_factory, data):
-    document = stryker(("price",)) | {"config": {"disableBail": True}}
-    holder, key = data.draw(st.sampled_from(list(slots(document))))
-    holder[key] = data.draw(st.sampled_from(ODD_VALUES))
-    with suppress(AstonishError):
-        report = read_matrix(save(tmp_path_factory.mktemp("odd") / "r.json", document)).report
-        assert len(report.kills) == len(report.plan.rows) > 0
 
 
 @pytest.mark.parametrize("name", ["r.json", "r.xml", *MAJOR])

@@ -89,7 +89,7 @@ def predict(
     model: Annotated[Path, typer.Option(metavar="FILE", help="From `astonish mutants train`.")],
     source: Annotated[Path | None, typer.Option(metavar="DIR", help="For PIT and Major: the code.")] = None,
     top: Annotated[
-        int | None, typer.Option(min=0, help="Survivors to list; 0 is all. By default 20, or all in JSON.")
+        int | None, typer.Option(min=0, help="Mutants in each list; 0 is all. By default 10, or all in JSON.")
     ] = None,
     matrix: Annotated[
         Path | None, typer.Option(metavar="CSV", help="Write each covered pair's probability of a kill.")
@@ -103,6 +103,6 @@ def predict(
     Example: astonish mutants predict reports/mutation/mutation.json --model kills.model
     """
     if top is None:
-        top = 0 if output_format is Format.JSON else 20
+        top = 0 if output_format is Format.JSON else 10
     result = astonish.predict_mutants(report, model, source=source, top=top, matrix=matrix)
     show(output_format, result, prediction_lines(result))

@@ -7,7 +7,7 @@ from astonish.core.text import counted, printable
 from astonish.report.measures import aligned, cell_text
 
 if TYPE_CHECKING:
-    from astonish.assist.mutants.results import MutantEvaluation, MutantPrediction, MutantTraining
+    from astonish.assist.mutants.results import MutantEvaluation, MutantPrediction, MutantTraining, Survivor
 
 _CODE_WIDTH = 48
 
@@ -43,15 +43,21 @@ def training_lines(result: "MutantTraining") -> Iterator[str]:
 
 def prediction_lines(result: "MutantPrediction") -> Iterator[str]:
     yield f"Predicted mutation score: {result.mutation_score:.1%} of {counted(result.mutants, 'mutant')}."
-    yield f"Likely to survive: {result.likely_survivors:,}, of which no test covers {result.not_covered:,}."
-    for survivor in result.survivors:
-        tests = counted(survivor.covering_tests, "covering test")
+    yield f"\nLikely to survive: {result.likely_survivors:,}, of which no test covers {result.not_covered:,}."
+    yield from _listed(result.survivors, result.likely_survivors)
+    if result.doubtful:
+        yield f"\nIn doubt: {result.doubtful_mutants:,}."
+        yield from _listed(result.doubtful, result.doubtful_mutants)
+
+
+def _listed(survivors: list["Survivor"], total: int) -> Iterator[str]:
+    for survivor in survivors:
+        tests = "static" if survivor.is_static else counted(survivor.covering_tests, "covering test")
         about = f"{survivor.operator}, {tests}{', new' if survivor.is_new else ''}"
-        yield ""
-        yield printable(f"{survivor.survival:4.0%}  {survivor.path}:{survivor.line}  {about}")
-        yield printable("      " + "  ->  ".join(map(_cut, filter(None, (survivor.before, survivor.after)))))
-    if more := result.likely_survivors - len(result.survivors):
-        yield f"\n{more:,} more; --top 0 lists all."
+        yield printable(f"{survivor.survival:5.0%}  {survivor.path}:{survivor.line}  {about}")
+        yield printable("       " + "  ->  ".join(map(_cut, filter(None, (survivor.before, survivor.after)))))
+    if more := total - len(survivors):
+        yield f"{more:,} more; --top 0 lists all."
 
 
 def _cut(code: str) -> str:

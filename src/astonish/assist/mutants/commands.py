@@ -17,6 +17,7 @@ from astonish.assist.mutants.results import (
 from astonish.core.errors import AstonishError
 from astonish.core.progress import Progress, shown, silent
 from astonish.core.tables import write_csv
+from astonish.core.text import printable
 from astonish.core.types import Paths, StrPath, as_paths
 
 _MATRIX_COLUMNS = ("mutant", "path", "line", "test_file", "test", "kill")
@@ -75,7 +76,7 @@ def predict_mutants(
 ) -> MutantPrediction:
     """The likely survivors among a report's mutants. Any results in the report are ignored.
 
-    `top` cuts the list, and 0 keeps all of it. `matrix` is a CSV file for each pair's probability of a kill.
+    `top` cuts each list, and 0 keeps all of it. `matrix` is a CSV file for each pair's probability of a kill.
     """
     if top < 0:
         raise AstonishError(f"top must be at least 0, not {top}")
@@ -91,9 +92,10 @@ def predict_mutants(
             f"{model} knows none of these mutants; train on an earlier version of this project"
         )
     if matrix is not None:
-        places = [(mutant.id, mutant.path, mutant.line) for mutant in plan.mutants]
+        places = [(printable(mutant.id), printable(mutant.path), mutant.line) for mutant in plan.mutants]
+        tests = [[*map(printable, test)] for test in plan.tests]
         pairs = zip(plan.rows, plan.columns, forecast.kill.round(4), strict=True)
-        write_csv(Path(matrix), _MATRIX_COLUMNS, ((*places[m], *plan.tests[t], kill) for m, t, kill in pairs))
+        write_csv(Path(matrix), _MATRIX_COLUMNS, ((*places[m], *tests[t], kill) for m, t, kill in pairs))
     return prediction(plan, forecast, top, notes)
 
 

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 KILL_FROM = 0.45  # F1 is best a little below one half
 SURVIVES_BELOW = 0.5
-_SHOWN = ("id", "path", "line", "function", "operator", "before", "after")
+_DOUBTFUL_BELOW = 0.9
+_SHOWN = ("id", "path", "line", "function", "operator", "before", "after", "is_static")
 
 
 class Notes(NamedTuple):
@@ -61,6 +62,7 @@ class Survivor:
     after: str
     survival: float  # a probability
     covering_tests: int
+    is_static: bool
     is_new: bool
 
 
@@ -70,7 +72,9 @@ class MutantPrediction:
     mutants: int
     likely_survivors: int
     not_covered: int
+    doubtful_mutants: int
     survivors: list[Survivor]  # those that a test reaches first, and the likeliest first
+    doubtful: list[Survivor]  # more likely killed than not, but worth a real run
     skipped: dict[str, int]
     warnings: list[str]
 
@@ -106,19 +110,24 @@ def evaluation(report: Report, forecast: "Forecast", notes: Notes) -> MutantEval
 def prediction(plan: Plan, forecast: "Forecast", top: int, notes: Notes) -> MutantPrediction:
     covering = plan.covering()
     is_unreached = (covering == 0) & ~plan.are_static()
-    likely = np.flatnonzero(forecast.detected < SURVIVES_BELOW)
-    listed = likely[np.lexsort((forecast.detected[likely], is_unreached[likely]))][: top or None]
-    survivors = [
-        Survivor(
-            **{field: getattr(plan.mutants[number], field) for field in _SHOWN},
-            survival=round(1 - float(forecast.detected[number]), 6),
-            covering_tests=int(covering[number]),
-            is_new=bool(forecast.is_new_mutant[number]),
-        )
-        for number in listed
-    ]
+    ranked = np.lexsort((forecast.detected, is_unreached))
+    survives = forecast.detected[ranked] < SURVIVES_BELOW
+    likely, doubtful = ranked[survives], ranked[~survives & (forecast.detected[ranked] < _DOUBTFUL_BELOW)]
+
+    def listed(numbers: Array) -> list[Survivor]:
+        return [
+            Survivor(
+                **{field: getattr(plan.mutants[number], field) for field in _SHOWN},
+                survival=round(1 - float(forecast.detected[number]), 6),
+                covering_tests=int(covering[number]),
+                is_new=bool(forecast.is_new_mutant[number]),
+            )
+            for number in numbers[: top or None]
+        ]
+
     score = round(float(forecast.detected.mean()), 6)
-    return MutantPrediction(score, len(covering), len(likely), int(is_unreached.sum()), survivors, *notes)
+    counts = len(covering), len(likely), int(is_unreached.sum()), len(doubtful)
+    return MutantPrediction(score, *counts, listed(likely), listed(doubtful), *notes)
 
 
 def _scores(report: Report, forecast: "Forecast", pairs: Array) -> KillScores:

@@ -22,6 +22,7 @@ _FATES = {
     "Timeout": Fate.TIMED_OUT,
     **dict.fromkeys(["CompileError", "RuntimeError", "Ignored", "Pending"], Fate.UNKNOWN),
 }
+_BEYOND_CHANCE = 50  # so many mutants without a second killer show a bail, whatever the options say
 _LINE_END = re.compile("\r\n|[\n\r\u2028\u2029]")
 _Value = TypeVar("_Value")
 
@@ -55,9 +56,10 @@ def read_stryker(path: Path, content: bytes) -> Reading:
 def _has_bailed(mutants: list[Any], disable_bail: object) -> bool:
     """Only StrykerJS records its options. Otherwise the sign is that no mutant has a second killer."""
     shared = [m for m in mutants if m.get("status") == "Killed" and len(m.get("coveredBy") or ()) > 1]
-    if disable_bail is not None:
-        return bool(shared) and not disable_bail
-    return bool(shared) and all(len(mutant.get("killedBy") or ()) <= 1 for mutant in shared)
+    has_lone_killers = all(len(mutant.get("killedBy") or ()) <= 1 for mutant in shared)
+    if disable_bail:
+        return has_lone_killers and len(shared) >= _BEYOND_CHANCE
+    return bool(shared) and (has_lone_killers or disable_bail is False)
 
 
 def _entries(path: str, file: Any, left_out: tuple[str, ...]) -> Iterator[Entry]:
