@@ -1,7 +1,7 @@
 """The models on the same files, in each language: python benchmarks/languages.py CORPORA
 
 CORPORA has a folder for each language, named after it. Whole folders of files are drawn up to --tokens, and a
-fifth of those files is held out.
+fifth of those files is held out. With --hf NAME, that model is held against `mix` on some of them.
 """
 
 import argparse
@@ -12,6 +12,8 @@ import numpy as np
 
 import astonish
 from astonish.corpus.sampling import sampled
+from astonish.models.catalogue import pretrained
+from astonish.models.protocol import Spec
 
 MODELS = ("ngram", "cache", "mix", "tree")
 
@@ -31,6 +33,14 @@ def split(corpus, tokens):
     return corpus.take(np.flatnonzero(~held_out)), corpus.take(np.flatnonzero(held_out))
 
 
+def against_pretrained(name, train, test, tokens=12_000):
+    some = sampled(test, tokens, np.random.default_rng(0))
+    models = astonish.train(train, "mix", order=6), pretrained(Spec.of(f"hf:{name}"))
+    found = [model.bits(some, train) for model in models]
+    cells = [" / ".join(f"{bits.mean(some.counted(only)):.2f}" for only in (False, True)) for bits in found]
+    print(f"| {test.language} | {some.counted().sum():,} | {' | '.join(cells)} |", flush=True)
+
+
 def time_growth(corpus):
     small, large = split(corpus, 200_000), split(corpus, 2_000_000)
     for name in MODELS[1:]:
@@ -42,7 +52,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--tokens", type=int, default=600_000)
+    parser.add_argument("--hf")
     options = parser.parse_args()
+    if options.hf:
+        print(f"| Language | Test tokens | mix, all / content | {options.hf} |")
+        for folder in sorted(options.corpora.iterdir()):
+            corpus = astonish.load_corpus(folder, folder.name).corpora[folder.name]
+            against_pretrained(options.hf, *split(corpus, options.tokens))
+        return
     print(f"| Language | Test tokens | {' | '.join(MODELS)} | Of which structure | tree against cache |")
     for folder in sorted(options.corpora.iterdir()):
         corpus = astonish.load_corpus(folder, folder.name).corpora[folder.name]

@@ -8,6 +8,7 @@ from astonish.core.errors import AstonishError
 if TYPE_CHECKING:
     from astonish.assist.completion import Completer, complete
     from astonish.assist.mutants.commands import evaluate_mutants, predict_mutants, train_mutants
+    from astonish.assist.names.check import names
     from astonish.corpus.loading import load_corpus
     from astonish.graphs.listing import graph
     from astonish.history.export import mine
@@ -42,6 +43,7 @@ __all__ = [
     "load_corpus",
     "load_model",
     "mine",
+    "names",
     "parse",
     "predict_mutants",
     "redundancy",
@@ -73,6 +75,7 @@ _HOMES = {
     "predict_mutants": "assist.mutants.commands",
     "train_mutants": "assist.mutants.commands",
     "graph": "graphs.listing",
+    "names": "assist.names.check",
     "AntlrParser": "syntax.antlr",
     "embed": "measures.embedding",
     "entropy": "measures.entropy",

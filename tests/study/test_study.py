@@ -21,7 +21,7 @@ from astonish.history.repository import Repository
 from astonish.study import published
 from astonish.study.buggy_lines import bits_around_fixes
 
-SHEETS = ["table1", "table2", "table3", "table4", "figure1", "figure3", "figure4", "buggy-lines"]
+SHEETS = ["graphs", "table1", "table2", "table3", "table4", "figure1", "figure3", "figure4", "buggy-lines"]
 
 
 @pytest.fixture(scope="module")

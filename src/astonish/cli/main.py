@@ -14,6 +14,7 @@ from astonish.cli.graph import graph
 from astonish.cli.lsp import lsp
 from astonish.cli.mine import mine
 from astonish.cli.mutants import mutants
+from astonish.cli.names import names
 from astonish.cli.options import Folder
 from astonish.cli.redundancy import redundancy
 from astonish.cli.report import report
@@ -35,7 +36,7 @@ app = typer.Typer(
 )
 for command in (
     *(risk, report, lsp, mine, szz, evaluate),
-    *(stats, zipf, entropy, train, score, embed, complete, redundancy, graph, study),
+    *(stats, zipf, entropy, train, score, embed, complete, redundancy, graph, names, study),
 ):
     app.command()(command)
 app.add_typer(mutants, name="mutants")

@@ -1,6 +1,5 @@
 """A project's call graph, resolved by name."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -15,12 +14,11 @@ from astonish.graphs.network import TOP_LEVEL, Kind, Network, distinct
 from astonish.graphs.nodes import Nodes
 from astonish.graphs.variables import find_mentions
 from astonish.syntax.code import Category
-from astonish.syntax.functions import ANONYMOUS
+from astonish.syntax.functions import ANONYMOUS, short_name, undecorated
 from astonish.syntax.languages import LANGUAGES
 
 _MOST_POSSIBLE = 5
 _MEMBER_MARKS, _SELVES = ". -> :: ?. ?-> &.", ("self", "this", "cls", "static")
-_DECORATIONS = re.compile(r"\(.*|@\d+(?::\d+)?$", re.DOTALL)
 
 
 class Callable(NamedTuple):
@@ -32,10 +30,6 @@ class Callable(NamedTuple):
     end_line: int
     owner: str  # its class
     parameters: int  # -1 if they do not tell overloads apart
-
-    @property
-    def short_name(self) -> str:
-        return _DECORATIONS.sub("", self.name).rpartition(".")[2]
 
 
 class _Call(NamedTuple):
@@ -89,7 +83,7 @@ def _callables(nodes: Nodes, units: Array, documents: Array) -> list[Callable]:
         [units, documents[nodes.document_of(units)], first, last, counts]
     ).tolist():
         name = nodes.function_names.get(unit, TOP_LEVEL)
-        owners = [part for part in _DECORATIONS.sub("", name).split(".")[:-1] if part != "self"]
+        owners = [part for part in undecorated(name).split(".")[:-1] if part != "self"]
         owner = owners[-1].rpartition("::")[2] if owners and is_method[unit] else ""
         is_fixed = nodes.language.overloads and "..." not in name
         found.append(Callable(name, document, line, end_line, owner, count if is_fixed else -1))
@@ -136,7 +130,7 @@ class _Index:
         flow = LANGUAGES[corpus.language].flow
         assert flow
         self._flow, self._callables = flow, callables
-        self.names = [function.short_name for function in callables]
+        self.names = [short_name(function.name) for function in callables]
         self._places = [(e.file, e.file.rpartition("/")[0], e.project) for e in corpus.entries]
         self._listed: defaultdict[tuple[str, str, str], list[int]] = defaultdict(list)
         for number, (function, name) in enumerate(zip(callables, self.names, strict=True)):
@@ -150,7 +144,7 @@ class _Index:
     def resolve(self, call: _Call) -> list[int]:
         caller, flow = self._callables[call.caller], self._flow
         file, folder, _ = self._places[caller.document]
-        owner = caller.owner or _DECORATIONS.sub("", caller.name).partition(".")[0]
+        owner = caller.owner or undecorated(caller.name).partition(".")[0]
         made = call.receiver if call.name == "new" else owner if call.name == "this" else call.name
         ways = [(flow.constructor or made or "", made or "")]
         if call.is_new or (call.receiver is None and not flow.implicit_self):

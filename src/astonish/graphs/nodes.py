@@ -9,6 +9,7 @@ from astonish.core.arrays import Array, compiled
 from astonish.corpus.arrays import Corpus
 from astonish.corpus.trees import is_leaf
 from astonish.corpus.vocabulary import END, UNKNOWN, Vocabulary
+from astonish.syntax.constructs import Flow
 from astonish.syntax.languages import LANGUAGES, grammar, kinds_of
 
 
@@ -17,8 +18,6 @@ class Nodes:
 
     def __init__(self, corpus: Corpus) -> None:
         self.corpus, self.language = corpus, LANGUAGES[corpus.language]
-        assert self.language.flow
-        self.flow = self.language.flow
         self.kinds = (*kinds_of(self.language), ("ERROR", True))
         self.error = len(self.kinds) - 1
         self.label = np.minimum(corpus.label, self.error).astype(np.int32)
@@ -33,6 +32,11 @@ class Nodes:
 
     def __len__(self) -> int:
         return len(self.label)
+
+    @property
+    def flow(self) -> Flow:
+        assert self.language.flow
+        return self.language.flow
 
     def labels(self, names: str, named_only: bool = True) -> list[int]:
         wanted = set(names.split())

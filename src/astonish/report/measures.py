@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from astonish.core.text import counted, printable
 
 if TYPE_CHECKING:
+    from astonish.assist.names.check import NameCheck
     from astonish.measures.embedding import Embeddings
     from astonish.measures.entropy import Entropy
     from astonish.measures.graph_entropy import GraphEntropy
@@ -161,6 +162,14 @@ def redundancy_lines(rows: Sequence["Redundancy"]) -> Iterator[str]:
         if rows[0].exact
         else f"From a sample of {tokens}; each 95% interval is within ±{margin:.1f}."
     )
+
+
+def name_lines(check: "NameCheck") -> Iterator[str]:
+    yield f"The {len(check.findings):,} of {counted(check.functions, 'function')} whose names fit worst\n"
+    for finding in check.findings:
+        yield printable(f"{finding.score:5.0%}  {finding.function}  {finding.path}:{finding.line}")
+        if finding.suggestions:
+            yield printable(f"{'':7}perhaps {', '.join(finding.suggestions)}")
 
 
 def score_lines(scores: "Scores") -> Iterator[str]:

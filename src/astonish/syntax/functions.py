@@ -11,6 +11,7 @@ from astonish.syntax.tree import SyntaxTree
 
 ANONYMOUS = "<anonymous>"
 _MAX_NAME_DEPTH = 12  # names of deeply nested closures would otherwise take quadratic space
+_DECORATIONS = re.compile(r"\(.*|@\d+(?::\d+)?$", re.DOTALL)
 
 # Where a nameless function gets its name: the kind of its parent, and the field that holds the name.
 _BINDINGS = {
@@ -74,6 +75,15 @@ def distinct(functions: list[Located]) -> list[Function]:
             name = f"{name}@{first_row + 1}"
         named.append(Function(name, first_row + 1, last_row + 1))
     return named
+
+
+def undecorated(name: str) -> str:
+    """Without parameter types or a place."""
+    return _DECORATIONS.sub("", name)
+
+
+def short_name(name: str) -> str:
+    return undecorated(name).rpartition(".")[2]
 
 
 def _text(node: tree_sitter.Node | None, tree: SyntaxTree) -> str:

@@ -1,4 +1,4 @@
-"""The TreeLSTM and the models built on it. Nothing outside this package imports torch."""
+"""The TreeLSTM and the models built on it. Only packages named `neural` import torch."""
 
 from astonish.core.extras import require
 

@@ -1,0 +1,1 @@
+"""Functions whose names do not fit their bodies."""

@@ -1,0 +1,143 @@
+"""Named functions as bags of words."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from astonish.core.arrays import Array
+from astonish.corpus.arrays import Corpus
+from astonish.corpus.vocabulary import ranges
+from astonish.graphs.flows import in_parts
+from astonish.graphs.nodes import Nodes
+from astonish.syntax.code import Category
+from astonish.syntax.functions import short_name
+
+_SUBWORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
+_ENDING = re.compile(r"(?<=...)(?:ing|ed|ies|es|ers?|e|y|(?<!s)s)$")
+_NAME = re.compile(r"[#$]?\w[\w$]*[?!=]?")
+_FIRST_TOKENS, _LAST_TOKENS, _LONGEST_WORD, _STEM = 400, 100, 80, 6
+ROLES = ("first", "last", "first call", "last call", "parameter")
+
+
+class Function(NamedTuple):
+    document: int
+    line: int
+    qualified: str
+    name: str
+    owner: str  # its class and its file's name
+    roles: tuple[str, ...]  # the name that stands in each of ROLES, or ""
+    shape: tuple[str, ...]  # facts about it that say nothing of its subject
+    tokens: int
+
+
+@dataclass(frozen=True)
+class Functions:
+    """Each matrix counts the words of `vocabulary` in each function, without the function's own name."""
+
+    listed: list[Function]
+    vocabulary: list[str]
+    header: sparse.csr_array
+    body: sparse.csr_array
+
+    @classmethod
+    def of(cls, corpus: Corpus) -> "Functions":
+        listed, headers, bodies = [], [], []
+        vocabulary = [word[:_LONGEST_WORD].decode(errors="ignore") for word in corpus.vocabulary.words()]
+        for part, documents in in_parts(corpus):
+            nodes, number = Nodes(part), corpus.vocabulary.find(part.vocabulary.hashes)
+            words = number[nodes.words]
+            functions, spans = _read(nodes, documents, [vocabulary[word] for word in words.tolist()])
+            start, name, body, stop = spans.T
+            cut = np.minimum(body + _FIRST_TOKENS, stop)
+            headers.append(_bag(words, [(start, name), (name + (name < body), body)], len(vocabulary)))
+            bodies.append(
+                _bag(words, [(body, cut), (np.maximum(stop - _LAST_TOKENS, cut), stop)], len(vocabulary))
+            )
+            listed += functions
+        return cls(listed, vocabulary, sparse.vstack(headers, "csr"), sparse.vstack(bodies, "csr"))
+
+
+def subwords(word: str) -> list[str]:
+    """
+    >>> subwords("parseXMLFile_v2")
+    ['parse', 'xml', 'file', 'v', '2']
+    """
+    return [part.lower() for part in _SUBWORD.findall(word)]
+
+
+@lru_cache(1 << 16)
+def stems(word: str) -> tuple[str, ...]:
+    return tuple(_ENDING.sub("", part)[:_STEM] for part in subwords(word))
+
+
+def bags(rows: Iterable[Sequence[str]], columns: dict[str, int]) -> sparse.csr_array:
+    """Which terms each row has. New terms join `columns`, so the result may have to be widened later."""
+    found, ends = [], [0]
+    for row in rows:
+        found += sorted({columns.setdefault(term, len(columns)) for term in row})
+        ends.append(len(found))
+    return sparse.csr_array(
+        (np.ones(len(found), np.float32), found, ends), (len(ends) - 1, max(len(columns), 1))
+    )
+
+
+def _bag(words: Array, spans: list[tuple[Array, Array]], width: int) -> sparse.csr_array:
+    rows = np.concatenate([np.arange(len(start)).repeat(stop - start) for start, stop in spans])
+    tokens = np.concatenate([ranges(start, stop - start) for start, stop in spans])
+    return sparse.csr_array(
+        (np.ones(len(rows), np.float32), (rows, words[tokens])), (len(spans[0][0]), width)
+    )
+
+
+def _read(nodes: Nodes, documents: Array, text: list[str]) -> tuple[list[Function], Array]:
+    """The functions that have a name and a body; and their first, name, body and stop tokens."""
+    bodies, parameters = nodes.child_in("body"), nodes.child_in("parameters")
+    children = np.bincount(nodes.parent[nodes.is_named], minlength=len(nodes))
+    is_name = nodes.corpus.category[nodes.corpus.counted()] == Category.NAME
+    names = np.flatnonzero(is_name & ~nodes.spells(np.arange(len(text)), "self cls this"))
+    calls = names[nodes.spells(names + 1, "(")]
+    functions, spans = [], []
+    for node, qualified in nodes.function_names.items():
+        name = short_name(qualified)
+        if (
+            bodies[node] < 0
+            or not _NAME.fullmatch(name)
+            or not subwords(name)
+            or '("' in qualified
+            or "('" in qualified
+        ):
+            continue
+        start, body, stop = nodes.token[[node, bodies[node], nodes.end[node]]].tolist()
+        listed = int(nodes.token[parameters[node]]) if parameters[node] >= 0 else body
+        own = next(
+            (at for at in range(min(listed, body) - 1, start - 1, -1) if text[at] == name.rstrip("=")), body
+        )
+        roles = []
+        for tokens in (names, calls):
+            first, after = np.searchsorted(tokens, [body, stop]).tolist()
+            roles += [text[tokens[first]], text[tokens[after - 1]]] if first < after else ["", ""]
+        first, after = np.searchsorted(names, [listed, body]).tolist()
+        roles.append(text[names[after - 1]] if first < after else "")
+        tail = text[max(body, stop - _LAST_TOKENS) : stop]
+        returned = {b if not b.isalpha() or len(b) < 6 else "" for a, b in pairwise(tail) if a == "return"}
+        shape = (
+            f"parameters {min(children[parameters[node]], 5) if parameters[node] >= 0 else 0}",
+            f"size {(stop - body).bit_length()}",
+            f"kind {nodes.label[node]} in {nodes.label[nodes.parent[node]]}",
+            *(f"returns {word[:5]}" for word in sorted(returned) or ["nothing"]),
+        )
+        document = int(nodes.document_of(np.array(node)))
+        file = nodes.corpus.entries[document].path.rpartition("/")[2].partition(".")[0]
+        owner = f"{qualified.partition('(')[0].rpartition(name)[0]} {file}"
+        line = int(nodes.lines[own if own < body else start])
+        functions.append(
+            Function(int(documents[document]), line, qualified, name, owner, tuple(roles), shape, stop - body)
+        )
+        spans.append((start, own, body, stop))
+    return functions, np.array(spans, np.int64).reshape(-1, 4)

@@ -1,0 +1,47 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import astonish
+from astonish.cli.options import (
+    Format,
+    FormatOption,
+    Jobs,
+    LanguageOption,
+    PathsArgument,
+    Project,
+    Seed,
+    show,
+)
+from astonish.report.console import showing_progress
+from astonish.report.measures import name_lines
+
+
+def names(
+    paths: PathsArgument,
+    top: Annotated[int, typer.Option(min=0, help="Functions to list; 0 for all.")] = 20,
+    corpus: Annotated[
+        list[Path] | None, typer.Option(metavar="PATH", help="More code to learn from; may be repeated.")
+    ] = None,
+    project: Project = None,
+    language: LanguageOption = None,
+    output_format: FormatOption = Format.TEXT,
+    jobs: Jobs = None,
+    seed: Seed = 0,
+) -> None:
+    """Find functions whose names do not fit their bodies, and suggest better ones.
+
+    Example: astonish names src --top 10
+    """
+    with showing_progress() as progress:
+        check = astonish.names(
+            paths,
+            top=top,
+            corpus=corpus or (),
+            project=project or (),
+            language=language,
+            jobs=jobs,
+            progress=progress,
+        )
+    show(output_format, check, name_lines(check))
