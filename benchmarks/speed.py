@@ -12,33 +12,14 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
 import pydriller
+from timing import watched
 
 from astonish.risk.training import checkpoint_depth
 
 ASTONISH = [sys.executable, "-m", "astonish"]
-
-
-def timed(command, **variables):
-    """Seconds, and the peak of the resident memory of all its processes together, in MB."""
-    start, peak = time.perf_counter(), 0
-    run = psutil.Popen(
-        command, env=os.environ | variables, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    while run.poll() is None:
-        with suppress(psutil.Error):
-            peak = max(
-                peak, sum(process.memory_info().rss for process in [run, *run.children(recursive=True)])
-            )
-        with suppress(psutil.TimeoutExpired):
-            run.wait(0.1)
-    if run.returncode:
-        sys.exit(f"{command} failed")
-    return time.perf_counter() - start, peak / 1e6
 
 
 def git(clone, *arguments):
@@ -73,7 +54,7 @@ def time_new_commits(clone, cache, mainline):
     plain, refits = [], []
     for depth in range(first, first + 12):
         git(clone, "checkout", "--quiet", mainline[depth])
-        seconds, _ = timed([*ASTONISH, "risk", "HEAD", "-C", clone], ASTONISH_CACHE=cache)
+        seconds, *_ = watched([*ASTONISH, "risk", "HEAD", "-C", clone], ASTONISH_CACHE=cache)
         if depth > first:
             (plain if checkpoint_depth(depth) == checkpoint_depth(depth - 1) else refits).append(seconds)
     return plain, refits
@@ -91,15 +72,15 @@ def main():
         git(folder, "init", tiny)
         (tiny / "a.py").write_text("a = 1\n")
         os.environ["NUMBA_CACHE_DIR"] = str(folder / "compiled")
-        first, second = (timed([*ASTONISH, "risk", "-C", tiny])[0] for _ in range(2))
+        first, second = (watched([*ASTONISH, "risk", "-C", tiny])[0] for _ in range(2))
         print(f"One-time compilation: {first - second:.1f} s")
 
         export = ["--output", folder / "out", "--tables", "csv"]
-        mine = timed([*ASTONISH, "mine", "-C", clone, *export], ASTONISH_CACHE=str(folder / "for-mine"))
-        risk = timed([*ASTONISH, "risk", "-C", clone], ASTONISH_CACHE=str(folder / "for-risk"))
+        mine = watched([*ASTONISH, "mine", "-C", clone, *export], ASTONISH_CACHE=str(folder / "for-mine"))
+        risk = watched([*ASTONISH, "risk", "-C", clone], ASTONISH_CACHE=str(folder / "for-risk"))
         with (folder / "out" / "fixes.csv").open(newline="") as stream:
             peer = time_pydriller(clone, [row["commit"] for row in csv.DictReader(stream)], options.sample)
-        for label, (seconds, megabytes) in (("mine", mine), ("risk", risk)):
+        for label, (seconds, megabytes, _) in (("mine", mine), ("risk", risk)):
             print(
                 f"Cold {label}: {seconds:.1f} s, {peer / seconds:.1f} times as fast; peak {megabytes:.0f} MB"
             )
@@ -107,7 +88,7 @@ def main():
         mainline = git(clone, "rev-list", "--first-parent", "--reverse", "HEAD").split()
         plain, refits = time_new_commits(clone, str(folder / "for-warm"), mainline)
         yardstick = statistics.median(
-            timed([sys.executable, "-c", "import sklearn.ensemble"])[0] for _ in range(7)
+            watched([sys.executable, "-c", "import sklearn.ensemble"])[0] for _ in range(7)
         )
         warm = statistics.median(plain)
         print(f"Warm risk on one new commit: median {warm:.2f} s, worst {max(plain):.2f} s; ", end="")

@@ -1,6 +1,5 @@
 """The contract that every language model meets."""
 
-import json
 from dataclasses import replace
 from functools import cache
 
@@ -11,6 +10,7 @@ from hypothesis import strategies as st
 from samples import code, module, text
 
 from astonish import AstonishError, load_model, save_model, train
+from astonish.core.storage import load_arrays, save_arrays
 from astonish.corpus.vocabulary import START, UNKNOWN, Vocabulary
 from astonish.models.catalogue import fit
 from astonish.models.protocol import COUNT_MODELS, Spec
@@ -149,12 +149,18 @@ def test_bad_model_files_name_the_cause(tmp_path):
     file = tmp_path / "model"
     save_model(train(text("a b\n")), file)
     good = file.read_bytes()
-    marker = json.dumps(json.dumps({"format": 2}))[2:-2].encode()
+    arrays, facts = load_arrays(file)
+
+    def saved(arrays, facts):
+        save_arrays(tmp_path / "other", arrays, facts)
+        return (tmp_path / "other").read_bytes()
+
     for content, cause in [
         (good[:-9], "model is truncated"),
         (b"hello", "not an Astonish file"),
-        (good.replace(marker, marker[:-1] + b"3"), "format 3, newer"),
-        (good.replace(b"order2", b"orderX"), "model is damaged"),
+        (good[:-1] + bytes([good[-1] ^ 1]), "checksum is wrong"),
+        (saved(arrays, facts | {"format": 3}), "format 3, newer"),
+        (saved({}, facts), "model is damaged"),
     ]:
         file.write_bytes(content)
         with pytest.raises(AstonishError, match=cause):

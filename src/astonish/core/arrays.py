@@ -1,6 +1,7 @@
 """Array types, compiled loops, and a compact byte form for arrays."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -12,20 +13,22 @@ Array = NDArray[Any]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
-def compiled(function: _Function) -> _Function:
-    """Compile a loop with Numba on first use, and keep the machine code on disk."""
-    return cast(_Function, numba.njit(cache=True, nogil=True)(function))
+def compiled(function: _Function, **options: Any) -> _Function:
+    """Compile a loop with Numba on first use, and keep the machine code if any folder will take it."""
+    loop = numba.njit(nogil=True, **options)(function)
+    with suppress(RuntimeError):
+        loop.enable_caching()
+    return cast(_Function, loop)
 
 
 def inlined(function: _Function) -> _Function:
     """For a helper in a hot loop: a real call would count references to each array that it is given."""
-    return cast(_Function, numba.njit(cache=True, nogil=True, inline="always")(function))
+    return compiled(function, inline="always")
 
 
 def vectorised(function: _Function) -> _Function:
     """For float loops: it may fuse a multiply with an add, and dividing by zero raises nothing."""
-    options = {"fastmath": {"contract"}, "error_model": "numpy"}
-    return cast(_Function, numba.njit(cache=True, nogil=True, **options)(function))
+    return compiled(function, fastmath={"contract"}, error_model="numpy")
 
 
 def in_batches(items: Array, sizes: Array, room: int) -> list[Array]:

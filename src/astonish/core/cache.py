@@ -3,6 +3,7 @@
 import os
 import shutil
 import sqlite3
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -12,14 +13,19 @@ from filelock import FileLock, Timeout
 from zstandard import ZstdError
 
 from astonish.core.errors import AstonishError
+from astonish.core.files import replacing
 from astonish.core.progress import Progress
 
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
 
 
+def user_cache_root() -> Path:
+    return Path(os.environ.get("ASTONISH_CACHE") or platformdirs.user_cache_dir("astonish")).absolute()
+
+
 def user_cache(name: str, keep: int) -> Path:
     """A private folder for files that belong to no repository, cleared of all but its newest."""
-    folder = Path(os.environ.get("ASTONISH_CACHE") or platformdirs.user_cache_dir("astonish")) / name
+    folder = user_cache_root() / name
     with suppress(OSError):  # without a cache, the next run is only slower
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         keep_newest(folder, keep)
@@ -33,9 +39,9 @@ def keep_newest(folder: Path, files: int) -> None:
 
 class Cache:
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        self.folder, self.file = folder, folder / "cache.sqlite"
         folder.mkdir(exist_ok=True)
-        self.db = sqlite3.connect(folder / "cache.sqlite")
+        self.db = sqlite3.connect(self.file)
         self._provisional = False
 
     def save(self) -> None:
@@ -60,7 +66,8 @@ def locked(folder: Path, progress: Progress) -> Iterator[Path]:
     """Hold a cache folder against other runs. Yields an empty subfolder for this run's own files."""
     scratch = folder / "scratch"
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        # In the git folder, whoever may read the code may read this.
+        folder.mkdir(0o777 if folder.name == "astonish" else 0o700, parents=True, exist_ok=True)
         lock = FileLock(folder / "lock")
         try:
             lock.acquire(timeout=0.5)
@@ -85,9 +92,14 @@ def locked(folder: Path, progress: Progress) -> Iterator[Path]:
 def open_cache(folder: Path, key: str, is_current: Callable[[Cache], bool]) -> Iterator[Cache]:
     """Open the cache in a `locked` folder, emptied first unless it was built for `key` and is current."""
     folder = folder / "data"
-    cache = Cache(folder)
+    cache, seal = Cache(folder), folder / "seal"
+    # A run that ends well leaves a checksum. After one that is killed, SQLite's journal has to do.
+    checksum = seal.read_bytes() if seal.exists() else b""
+    seal.unlink(missing_ok=True)
     try:
-        usable = cache.db.execute("SELECT key FROM built_for").fetchall() == [(key,)] and is_current(cache)
+        usable = not checksum or checksum == _checksum(cache.file)
+        usable = usable and cache.db.execute("SELECT key FROM built_for").fetchall() == [(key,)]
+        usable = usable and is_current(cache)
     except sqlite3.DatabaseError:
         usable = False
     if not usable:
@@ -99,6 +111,9 @@ def open_cache(folder: Path, key: str, is_current: Callable[[Cache], bool]) -> I
         with closing(cache.db):
             yield cache
             cache.save()
+            is_unchanged = usable and not cache.db.total_changes
+        with replacing(seal) as unfinished:
+            unfinished.write_bytes(checksum if checksum and is_unchanged else _checksum(cache.file))
     except (sqlite3.DatabaseError, ZstdError) as error:
         if isinstance(error, sqlite3.Error) and not getattr(error, "sqlite_errorname", "").startswith(
             _DAMAGE
@@ -106,3 +121,11 @@ def open_cache(folder: Path, key: str, is_current: Callable[[Cache], bool]) -> I
             raise
         shutil.rmtree(folder)
         raise AstonishError(f"the cache in {folder} was damaged and has been removed; run again") from error
+
+
+def _checksum(file: Path) -> bytes:
+    value = 0
+    with file.open("rb") as stream:
+        while piece := stream.read(1 << 20):
+            value = zlib.crc32(piece, value)
+    return b"%d" % value

@@ -1,6 +1,7 @@
 """Named limits. docs/inputs.md states each one."""
 
 MAX_SOURCE_BYTES = 2 * 1024 * 1024
+MAX_NESTING = 50_000  # brackets
 
 # A file is minified when most of its bytes are in lines longer than this.
 MINIFIED_LINE_BYTES = 1000
@@ -8,6 +9,7 @@ MINIFIED_LINE_BYTES = 1000
 # Past either of these a commit is an import or a sweep, and teaches nothing about ordinary changes.
 BULK_FILES = 100
 BULK_LINES = 10_000
+MAX_CHANGED_FILES = 20_000  # of source, in a change that is scored
 
 # Aligning two sequences takes the product of their lengths in bits of memory.
 MAX_ALIGNMENT_CELLS = 400_000_000

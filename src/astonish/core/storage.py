@@ -1,6 +1,7 @@
 """Named arrays and a little JSON in one safetensors file, which is read by mapping it into memory."""
 
 import json
+import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ import safetensors.numpy
 
 from astonish.core.arrays import Array
 from astonish.core.errors import AstonishError
-from astonish.core.tables import replacing
+from astonish.core.files import replacing
 
 _DTYPES = {"BOOL": "?", "U8": "u1", "U16": "<u2", "I32": "<i4", "U32": "<u4", "I64": "<i8", "U64": "<u8"}
 _DTYPES |= {"F32": "<f4", "F64": "<f8"}
@@ -19,6 +20,7 @@ _DTYPES |= {"F32": "<f4", "F64": "<f8"}
 
 def save_arrays(path: Path, arrays: Mapping[str, Array], facts: Mapping[str, Any]) -> None:
     contiguous = {name: np.asarray(array, order="C") for name, array in arrays.items()}
+    facts = {**facts, "checksum": _checksum(contiguous, facts)}
     with replacing(path) as unfinished:
         unfinished.touch()
         mode = unfinished.stat().st_mode
@@ -36,17 +38,30 @@ def load_arrays(path: Path) -> tuple[dict[str, Array], dict[str, Any]]:
             facts = json.loads(checked.metadata()["astonish"])
         data = np.memmap(path, np.uint8, "c").view(np.ndarray)
         start = 8 + int(data[:8].view("<u8")[0])
-        return {
+        arrays = {
             name: data[start:][slice(*entry["data_offsets"])]
             .view(_DTYPES[entry["dtype"]])
             .reshape(entry["shape"])
             for name, entry in json.loads(data[8:start].tobytes()).items()
             if name != "__metadata__"
-        }, dict(facts)
+        }
+        # Compiled loops trust these arrays. The first files had no checksum.
+        if (expected := facts.pop("checksum", None)) is not None and expected != _checksum(arrays, facts):
+            raise ValueError("its checksum is wrong")
+        return arrays, facts
     except OSError as error:
         raise AstonishError(f"cannot read {path}: {error.strerror or error}") from error
-    except (safetensors.SafetensorError, LookupError, TypeError, ValueError) as error:
+    except (safetensors.SafetensorError, AttributeError, LookupError, TypeError, ValueError) as error:
         raise AstonishError(f"{path} is truncated, damaged or not an Astonish file ({error})") from error
+
+
+def _checksum(arrays: Mapping[str, Array], facts: Mapping[str, Any]) -> int:
+    value = zlib.crc32(json.dumps(facts).encode())
+    for name, array in sorted(arrays.items()):
+        value = zlib.crc32(
+            array.reshape(-1).data, zlib.crc32(f"{name} {array.dtype} {array.shape}".encode(), value)
+        )
+    return value
 
 
 def prefixed(prefix: str, arrays: Mapping[str, Array]) -> dict[str, Array]:

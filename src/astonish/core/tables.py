@@ -2,43 +2,16 @@
 
 import csv
 import io
-import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 
 from astonish.core.errors import AstonishError
+from astonish.core.files import read_limited, replacing
 from astonish.core.limits import MAX_LABEL_FILE_BYTES
 
 _SEPARATORS = ",;\t|"
 _LINES_BEFORE_HEADER = 30
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "'")
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yields a file to write, which takes the place of `path` only once it is whole."""
-    unfinished = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            yield unfinished
-            os.replace(unfinished, path)
-        finally:
-            unfinished.unlink(missing_ok=True)
-    except OSError as error:
-        raise AstonishError(f"cannot write {path}: {error.strerror or error}") from error
-
-
-def claim_folder(folder: Path, manifest: str, version: int) -> None:
-    """Mark a folder as ours to write in. Raises if it holds anything else."""
-    if not (folder / manifest).is_file():
-        if folder.exists() and not (
-            folder.is_dir() and all(f.name.startswith(".") for f in folder.iterdir())
-        ):
-            raise AstonishError(f"{folder} exists and is not from an earlier run; choose another --output")
-        with replacing(folder / manifest) as unfinished:
-            unfinished.write_text(f'{{"format": {version}}}\n')
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -55,17 +28,6 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]
         )
 
 
-def read_limited(path: Path) -> bytes:
-    try:
-        with path.open("rb") as stream:
-            content = stream.read(MAX_LABEL_FILE_BYTES + 1)
-    except OSError as error:
-        raise AstonishError(f"cannot read {path}: {error.strerror}") from error
-    if len(content) > MAX_LABEL_FILE_BYTES:
-        raise AstonishError(f"{path} is larger than {MAX_LABEL_FILE_BYTES >> 20} MiB")
-    return content
-
-
 def read_columns(
     path: Path, columns: Sequence[str], optional: Sequence[str] = (), content: bytes | None = None
 ) -> Iterator[tuple[int, list[str]]]:
@@ -74,7 +36,7 @@ def read_columns(
     A column may have several names, as in "issue key|key".
     """
     csv.field_size_limit(MAX_LABEL_FILE_BYTES)  # a tracker's export holds pasted logs
-    content = read_limited(path) if content is None else content
+    content = read_limited(path, MAX_LABEL_FILE_BYTES) if content is None else content
     lines = io.StringIO(content.decode("utf-8-sig", errors="surrogateescape"), newline="").readlines()
     try:
         start, separator, header = _find_header(path, lines, columns)

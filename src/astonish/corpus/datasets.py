@@ -1,15 +1,12 @@
 """Rows of CodeSearchNet, in its own JSON Lines and in Hugging Face's Parquet."""
 
-import gzip
-import io
 import json
-import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from astonish.core.errors import AstonishError
+from astonish.core.files import reading
 from astonish.core.limits import MAX_ROW_BYTES
 
 DATA_SET_ENDINGS = (".jsonl", ".jsonl.gz", ".parquet")
@@ -23,16 +20,6 @@ class Snippet(NamedTuple):
     language: str
     project: str
     path: str
-
-
-@contextmanager
-def reading(path: Path) -> Iterator[io.BufferedIOBase]:
-    """Open a file, through gzip if its name says so."""
-    try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
-            yield stream
-    except (OSError, EOFError, zlib.error) as error:
-        raise AstonishError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
 
 
 def snippets(path: Path, language: str | None) -> Iterator[Snippet]:

@@ -3,7 +3,7 @@
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from itertools import islice, pairwise
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +11,10 @@ import tree_sitter
 
 from astonish.core.arrays import Array, compiled
 from astonish.core.errors import AstonishError
+from astonish.core.files import read_limited
 from astonish.core.jobs import worker_count
 from astonish.core.limits import MAX_TEXT_BYTES
 from astonish.corpus.arrays import TABS, TEXT, Corpus, Entry, digest_of
-from astonish.corpus.datasets import reading
 from astonish.corpus.vocabulary import END, RESERVED, START, UNKNOWN, Vocabulary
 from astonish.syntax.antlr import AntlrParser, located
 from astonish.syntax.code import Category, classify
@@ -42,11 +42,7 @@ _TEXT_AT_ONCE = 1 << 20
 
 
 def read_text(path: Path) -> bytes:
-    with reading(path) as stream:
-        # Asking for the limit at once would reserve that much memory.
-        content = b"".join(islice(iter(lambda: stream.read(1 << 24), b""), (MAX_TEXT_BYTES >> 24) + 1))
-    if len(content) > MAX_TEXT_BYTES:
-        raise AstonishError(f"{path} holds more than {MAX_TEXT_BYTES >> 20} MiB of text")
+    content = read_limited(path, MAX_TEXT_BYTES)
     if b"\0" in content[:2000]:
         raise AstonishError(f"{path} is binary or UTF-16; save it as UTF-8")
     content = content.removeprefix(b"\xef\xbb\xbf")

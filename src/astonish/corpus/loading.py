@@ -12,13 +12,14 @@ from typing import Generic, TypeVar
 from astonish.core.build import build_digest, digest
 from astonish.core.cache import user_cache
 from astonish.core.errors import AstonishError
+from astonish.core.files import reading
 from astonish.core.jobs import paused_collection, run_all
 from astonish.core.limits import MAX_SOURCE_BYTES
 from astonish.core.progress import Progress, silent
 from astonish.core.storage import load_arrays, save_arrays, under
 from astonish.core.types import Paths, as_paths
 from astonish.corpus.arrays import TEXT, Corpus, Entry
-from astonish.corpus.datasets import Snippet, reading, snippets
+from astonish.corpus.datasets import Snippet, snippets
 from astonish.corpus.discovery import DATA_SET, Found, discover, project_of
 from astonish.corpus.encoding import encode_by_antlr, encode_code, encode_snippet, encode_text, read_text
 from astonish.corpus.sampling import some_folders

@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from astonish.core.errors import AstonishError
+from astonish.core.files import read_limited
+from astonish.core.limits import MAX_LABEL_FILE_BYTES
 from astonish.core.progress import Progress
 from astonish.core.settings import OWN_FILE, SHARED_FILE, Settings, parse_settings
-from astonish.core.tables import read_limited
 from astonish.history.repository import Repository
 from astonish.history.trackers import Bugs, is_address
 
@@ -49,7 +50,7 @@ def _read(repository: Repository, revision: str | None, *names: str) -> dict[str
         return {name: found[key] for name in names if (key := f"{revision}:{name}") in found}
     root = repository.work_tree.resolve()
     return {
-        name: read_limited(file)
+        name: read_limited(file, MAX_LABEL_FILE_BYTES)
         for name in names
         if (file := root / name).is_file() and file.resolve() == file
     }

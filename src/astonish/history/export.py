@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from astonish.core.errors import AstonishError
+from astonish.core.files import replacing
 from astonish.core.git import as_unicode
 from astonish.core.progress import Progress, shown, silent
-from astonish.core.tables import replacing, write_csv
+from astonish.core.tables import write_csv
 from astonish.core.types import Paths, StrPath
 from astonish.history.commits import Commit, ancestors, in_time_order
 from astonish.history.mining import History, open_history

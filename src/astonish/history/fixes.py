@@ -105,13 +105,12 @@ def fix_evidence(message: str) -> str | None:
     names_issue = _NAMES_ISSUE.search(message)
     if _FIXES_ISSUE.search(message) or (names_issue and _FAILURE.search(subject)):
         return "issue"
+    if _FIX.search(subject) or _SYMPTOM.search(subject) or _MENDING.match(subject):
+        return "keyword"
+    if not (names_issue or "fix" in body.lower()):  # spares most long bodies the slow patterns
+        return None
     body = _UPKEEP_FIX.sub("", body)
-    if (
-        _FIX.search(subject)
-        or _SYMPTOM.search(subject)
-        or _MENDING.match(subject)
-        or _FIX_SENTENCE.search(body)
-    ):
+    if _FIX_SENTENCE.search(body):
         return "keyword"
     return "issue" if names_issue and _SYMPTOM.search(body) else None
 

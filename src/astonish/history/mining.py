@@ -121,9 +121,7 @@ class History:
         return [self._texts[commit.hash] for commit in commits]
 
     def changes(self, commit: Commit) -> list[tuple[Version, Edit]]:
-        """The source files whose content differs from the first parent's, in path order."""
-        found = [v for v in self.versions.of_commit(commit) if v.steps and v.steps[0].edit]
-        return [(version, self.edit(version.steps[0].edit)) for version in found]
+        return [(version, self.edit(version.steps[0].edit)) for version in self.versions.tracked_in(commit)]
 
     def delta(self, version: Version) -> CodeDelta:
         (packed,) = self._db.execute("SELECT delta FROM edits WHERE id = ?", version.steps[0][1:]).fetchone()

@@ -5,6 +5,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from astonish.core.cache import user_cache_root
 from astonish.core.errors import AstonishError
 from astonish.core.git import Git, GitError, quote
 from astonish.core.types import StrPath
@@ -72,10 +73,11 @@ class Repository:
 
     @property
     def cache_folder(self) -> Path:
-        if chosen := os.environ.get("ASTONISH_CACHE"):
-            name = hashlib.sha256(os.fsencode(self.common_folder.resolve())).hexdigest()[:16]
-            return Path(chosen).absolute() / name
-        return self.common_folder / "astonish"
+        """In the git folder, unless another is asked for or the repository is read-only."""
+        own = self.common_folder / "astonish"
+        if not os.environ.get("ASTONISH_CACHE") and os.access(own if own.exists() else own.parent, os.W_OK):
+            return own
+        return user_cache_root() / hashlib.sha256(os.fsencode(self.common_folder.resolve())).hexdigest()[:16]
 
     def head(self) -> str | None:
         """None before the first commit."""

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 
 from astonish.core.errors import AstonishError
 from astonish.core.git import Git, GitError
+from astonish.core.limits import MAX_CHANGED_FILES
 from astonish.core.settings import Settings
 from astonish.core.text import counted
 from astonish.history.commits import Commit, ancestors, in_time_order
 from astonish.history.configuration import settings_at
 from astonish.history.mining import History
 from astonish.history.repository import Repository
-from astonish.history.uncommitted import staged_tree, work_tree
+from astonish.history.uncommitted import check_size, staged_tree, work_tree
 
 LATEST = 20
 
@@ -48,6 +49,7 @@ def select(history: History, revision: str | None, staged: bool) -> Selection:
             raise AstonishError(
                 f"what {commit.hash[:12]} changed is unknown, for its parent is not here. {reason}"
             )
+        check_size(len(history.versions.tracked_in(commit)), f"commit {commit.hash[:12]}")
         notes = ["A merge is scored by all that it brings to its first parent."] if commit.is_merge else []
         return Selection("1 commit", [commit], notes=notes)
 
@@ -63,8 +65,8 @@ def select(history: History, revision: str | None, staged: bool) -> Selection:
     notes = ["The uncommitted changes touch no source, so the latest commits are shown."] if is_dirty else []
     if head is None:
         return Selection("an empty repository", notes=["There are no commits and no source files yet."])
-    commits = _scorable(ancestors([head]))[:LATEST]
-    if not commits:
+    commits = _within_limit(history, _scorable(ancestors([head]))[:LATEST], notes)
+    if not (commits or notes):
         notes.append("No commit here has its parent, so what they changed is unknown.")
     return Selection(f"the latest {counted(len(commits), 'commit')}", commits, notes=notes)
 
@@ -101,6 +103,16 @@ def _scorable(commits: set[Commit]) -> list[Commit]:
     return in_time_order(commit for commit in commits if commit.has_own_change)[::-1]
 
 
+def _within_limit(history: History, commits: list[Commit], notes: list[str]) -> list[Commit]:
+    """A project's first import need not keep its later commits from being shown."""
+    large = [commit for commit in commits if len(history.versions.tracked_in(commit)) > MAX_CHANGED_FILES]
+    notes += [
+        f"Commit {c.hash[:12]} changes over {MAX_CHANGED_FILES:,} source files, and is left out."
+        for c in large
+    ]
+    return [commit for commit in commits if commit not in large]
+
+
 def _range(history: History, start: str, end: str) -> Selection:
     reader = history.objects.reader
     bases = _merge_bases(reader, start, end)
@@ -111,6 +123,8 @@ def _range(history: History, start: str, end: str) -> Selection:
             f"the ends of this range have no common ancestor here. {' '.join(history.warnings())}"
         )
     commits = _scorable(inside)
+    for commit in commits:
+        check_size(len(history.versions.tracked_in(commit)), f"commit {commit.hash[:12]}")
     tree = reader.line("rev-parse", f"{end}^{{tree}}")
     whole = Change(tree, base_commits[0] if bases else None, "The whole range", tip)
     return Selection(f"{counted(len(commits), 'commit')} in {start[:10]}..{end[:10]}", commits, whole)

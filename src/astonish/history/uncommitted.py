@@ -4,6 +4,7 @@ import os
 
 from astonish.core.errors import AstonishError
 from astonish.core.git import Git, as_lines, decode_path, quote
+from astonish.core.limits import MAX_CHANGED_FILES
 from astonish.history.repository import Objects, Repository
 from astonish.syntax.detection import SCRIPT, interpreter_of, language_of
 from astonish.syntax.paths import why_left_out
@@ -20,6 +21,14 @@ def make_commit(objects: Objects, tree: str, parent: str | None, time: int, auth
     return objects.writer.line(
         "hash-object", "-w", "-t", "commit", "--literally", "--stdin", stdin=as_lines([*headers, ""])
     )
+
+
+def check_size(files: int, what: str) -> None:
+    if files > MAX_CHANGED_FILES:
+        raise AstonishError(
+            f"{what} changes {files:,} source files, and at most {MAX_CHANGED_FILES:,} can be scored; "
+            "have git ignore those that are not the project's own"
+        )
 
 
 def author_of_new_commits(repository: Repository) -> str:
@@ -61,6 +70,7 @@ def work_tree(repository: Repository, objects: Objects) -> tuple[str | None, boo
         present[raw_path] = b"100755" if executable else b"100644"
     if not (present or absent):
         return None, bool(entries)
+    check_size(len(present) + len(absent), "the work tree")
     # Hashed by the user's repository, so that line ends are converted as on commit, but stored in ours.
     hashing = git.with_environment(GIT_OBJECT_DIRECTORY=str(objects.folder / "objects"))
     blobs = hashing.run(

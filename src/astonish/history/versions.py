@@ -92,6 +92,10 @@ class Versions:
             self._by_commit[commit.id] = self._select("commit_id", commit.id)
         return self._by_commit[commit.id]
 
+    def tracked_in(self, commit: Commit) -> list[Version]:
+        """The source files whose content differs from the first parent's, in path order."""
+        return [version for version in self.of_commit(commit) if version.steps and version.steps[0].edit]
+
     def at(self, commit: Commit, path: str) -> Version | None:
         """The version that a commit's tree holds at a path."""
         for version in reversed(self._of_path(path)):

@@ -7,9 +7,10 @@ import numpy as np
 
 from astonish.core.arrays import Array
 from astonish.core.errors import AstonishError
+from astonish.core.files import replacing
 from astonish.core.git import as_unicode
 from astonish.core.progress import Progress, silent
-from astonish.core.tables import replacing, write_csv
+from astonish.core.tables import write_csv
 from astonish.core.types import Paths, StrPath
 from astonish.corpus.blocks import in_functions
 from astonish.corpus.loading import Reading, load_corpus

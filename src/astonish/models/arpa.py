@@ -9,8 +9,8 @@ import numpy as np
 
 from astonish.core.arrays import Array
 from astonish.core.errors import AstonishError
+from astonish.core.files import replacing
 from astonish.core.limits import MAX_ORDER
-from astonish.core.tables import replacing
 from astonish.corpus.arrays import TEXT
 from astonish.corpus.encoding import read_text, split_words
 from astonish.corpus.vocabulary import RESERVED, START, UNKNOWN, Vocabulary

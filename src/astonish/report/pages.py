@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from astonish.core.errors import AstonishError
-from astonish.core.tables import replacing
+from astonish.core.files import replacing
 from astonish.core.text import printable
 from astonish.core.types import StrPath
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from astonish.core.arrays import Array
 from astonish.core.errors import AstonishError
-from astonish.core.tables import replacing
+from astonish.core.files import replacing
 from astonish.core.text import printable
 
 if TYPE_CHECKING:

@@ -58,13 +58,12 @@ class MovingModel:
 
     def _apply(self, commit: Commit, times: int) -> None:
         versions = self._history.versions
-        for version in versions.of_commit(commit):
-            if version.steps and version.steps[0].edit:
-                delta, before = self._history.delta(version), versions.before(version)
-                if before:
-                    self._model.learn(delta.forgotten, before.lineage, before.language, -times)
-                self._model.learn(delta.learned, version.lineage, version.language, times)
-                self._edits_since_save += 1
+        for version in versions.tracked_in(commit):
+            delta, before = self._history.delta(version), versions.before(version)
+            if before:
+                self._model.learn(delta.forgotten, before.lineage, before.language, -times)
+            self._model.learn(delta.learned, version.lineage, version.language, times)
+            self._edits_since_save += 1
 
 
 def in_walking_order(history: History, commits: Collection[Commit]) -> list[Commit]:

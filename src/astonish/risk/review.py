@@ -15,7 +15,7 @@ from astonish.history.configuration import settings_at
 from astonish.history.mining import History, open_history
 from astonish.history.repository import Repository
 from astonish.history.selection import LATEST, Change, select, settings_for
-from astonish.history.uncommitted import author_of_new_commits, make_commit
+from astonish.history.uncommitted import author_of_new_commits, check_size, make_commit
 from astonish.risk.dismissal import CANDIDATE_LINES, annotate
 from astonish.risk.facts import Facts
 from astonish.risk.features import PAPER_MODELS
@@ -57,7 +57,8 @@ def assess(
     `revision` is a commit or a range `A..B`. With neither it nor `staged`, the uncommitted changes are
     scored if they touch source, and otherwise the latest 20 commits. `top` cuts each list; 0 keeps all.
     `fail_above` sets the gate, which `tripped` then reports.
-    `issues` are Jira CSV exports that say which commits are fixes; `embeddings` is the paper model's encoder.
+    `issues` are trackers or their exports, which say which commits are fixes; `embeddings` is the paper
+    model's encoder.
     """
     encoder = check_model(model, embeddings)
     if top < 0:
@@ -71,8 +72,9 @@ def assess(
     most = max(top, CANDIDATE_LINES) if top else None
     with open_history(found, jobs, progress, issues, online, settings) as history:
         selection = select(history, revision, staged)
-        history.analyse()
         facts, commits, change = Facts(history), selection.commits, selection.change
+        if commits or change:
+            history.analyse()
         parents = [commit.parent for commit in commits] + ([change.base] if change else [])
         paper = None
         if model in PAPER_MODELS:
@@ -174,6 +176,7 @@ def _judge_change(
     paper = paper if paper and paper.is_fitted(checkpoint) else None  # fitted now, so that the work is kept
     with history.cache.provisional():
         commits = history.read([name])
+        check_size(len(history.versions.tracked_in(commits[0])), "this")
         history.analyse()
         facts.measure(commits)
         verdict = paper.verdict(checkpoint, commits[0]) if paper else None

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from astonish.core.build import build_digest, digest
 from astonish.core.errors import AstonishError
 from astonish.core.extras import require
+from astonish.core.files import replacing
 from astonish.core.jobs import run_all
 from astonish.core.progress import Progress, silent
-from astonish.core.tables import replacing
 
 _CODE = ("core", "syntax", "corpus", "graphs", "models", "measures", "history", "risk", "study")
 _CONNECT_SECONDS = 15

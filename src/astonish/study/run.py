@@ -6,8 +6,8 @@ from pathlib import Path
 
 from astonish.core.errors import AstonishError, check_choice
 from astonish.core.extras import require
+from astonish.core.files import claim_folder
 from astonish.core.progress import Progress, silent
-from astonish.core.tables import claim_folder
 from astonish.core.types import Paths, StrPath, as_paths
 from astonish.history.trackers import read_bugs
 from astonish.measures.entropy import Entropy

@@ -5,8 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from astonish.core.arrays import Array
-from astonish.core.limits import MINIFIED_LINE_BYTES
+from astonish.core.arrays import Array, compiled
+from astonish.core.limits import MAX_NESTING, MINIFIED_LINE_BYTES
 from astonish.syntax.languages import LANGUAGES
 
 SCRIPT = "script"
@@ -62,6 +62,7 @@ _GENERATED = re.compile(
     )""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
+_NESTS = np.array([(byte in b"([{") - (byte in b")]}") for byte in range(256)])
 
 
 @cache
@@ -113,4 +114,15 @@ def why_unreadable(text: bytes, line_starts: Array) -> str | None:
     lengths = np.diff(line_starts)
     if 2 * lengths[lengths > MINIFIED_LINE_BYTES].sum() > len(text):
         return "minified"
+    if len(text) > MAX_NESTING and _deepest(np.frombuffer(text, np.uint8)) > MAX_NESTING:
+        return f"brackets nested over {MAX_NESTING:,} deep"
     return None
+
+
+@compiled
+def _deepest(text: Array) -> int:
+    depth = deepest = 0
+    for byte in text:
+        depth = max(depth + _NESTS[byte], 0)
+        deepest = max(deepest, depth)
+    return deepest

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import tree_sitter
 
 from astonish.syntax.languages import Role, roles
-from astonish.syntax.tree import SyntaxTree
+from astonish.syntax.tree import Lineage, SyntaxTree
 
 ANONYMOUS = "<anonymous>"
 _MAX_NAME_DEPTH = 12  # names of deeply nested closures would otherwise take quadratic space
@@ -42,17 +42,18 @@ class Located(NamedTuple):
     inline: bool  # a one-line closure in another function, which keeps the line
 
 
-def locate(tree: SyntaxTree, nodes: dict[int, tree_sitter.Node]) -> list[Located]:
+def locate(tree: SyntaxTree, nodes: dict[int, Lineage]) -> list[Located]:
     """The functions among the nodes that `flatten` returned, outer before inner."""
     role = roles(tree.language)
     located = []
     around: list[tuple[int, str, bool]] = []  # end offset, name, within a function
-    for node in nodes.values():
+    for lineage in nodes.values():
+        node = lineage.node
         while around and around[-1][0] <= node.start_byte:
             around.pop()
         is_function = bool(role[node.kind_id] == Role.FUNCTION.value)
         nested = bool(around) and around[-1][2]
-        name = _function_name(node, tree) if is_function else _scope_name(node, tree)
+        name = _function_name(lineage, tree) if is_function else _scope_name(node, tree)
         around.append((node.end_byte, name, nested or is_function))
         if is_function:
             (first_row, column), (last_row, _) = node.start_point, node.end_point
@@ -100,8 +101,8 @@ def _scope_name(node: tree_sitter.Node, tree: SyntaxTree) -> str:
     return f"<{owner} as {trait}>" if trait else owner.partition("<")[0]
 
 
-def _function_name(node: tree_sitter.Node, tree: SyntaxTree) -> str:
-    header = node
+def _function_name(lineage: Lineage, tree: SyntaxTree) -> str:
+    header = node = lineage.node
     name_node = node.child_by_field_name("name") or node.child_by_field_name("operator")
     if node.type == "function_definition" and name_node is None:
         # In C the name lies at the bottom of a chain of declarators.
@@ -110,7 +111,7 @@ def _function_name(node: tree_sitter.Node, tree: SyntaxTree) -> str:
             header = name_node if name_node.type == "function_declarator" else header
             name_node = name_node.child_by_field_name("declarator") or name_node.named_children[-1]
     if name_node is None:
-        return _bound_name(node, tree) or ANONYMOUS
+        return _bound_name(lineage, tree) or ANONYMOUS
     name = _text(name_node, tree).replace("::", ".")
     if node.type == "operator_declaration":
         name = f"operator{name}"
@@ -122,15 +123,15 @@ def _function_name(node: tree_sitter.Node, tree: SyntaxTree) -> str:
     return name + _parameter_types(header, tree)
 
 
-def _bound_name(node: tree_sitter.Node, tree: SyntaxTree) -> str:
-    parent = node.parent
-    if parent is not None and parent.type in ("arguments", "argument_list"):
+def _bound_name(lineage: Lineage, tree: SyntaxTree) -> str:
+    _, parent, call = lineage
+    if parent.type in ("arguments", "argument_list"):
         # A test or a route is known by its label, as in it("adds", () => ...).
-        label, call = parent.named_child(0), parent.parent
-        callee = _text(call.child_by_field_name("function") if call else None, tree)
+        label = parent.named_child(0)
+        callee = _text(call.child_by_field_name("function"), tree)
         is_label = label is not None and roles(tree.language)[label.kind_id] == Role.STRING.value
         return f"{callee}({_text(label, tree)})" if is_label and re.fullmatch(r"[\w.$]+", callee) else ""
-    if parent is None or parent.type not in _BINDINGS:
+    if parent.type not in _BINDINGS:
         return ""
     return _text(parent.child_by_field_name(_BINDINGS[parent.type]), tree).strip("'\"$")
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import tree_sitter
@@ -39,18 +39,26 @@ class SyntaxTree:
         return kinds[self.label[node]][0] if self.label[node] < len(kinds) else "ERROR"
 
 
+class Lineage(NamedTuple):
+    """The parser finds a node's parent only by searching down from the root."""
+
+    node: tree_sitter.Node
+    parent: tree_sitter.Node
+    grandparent: tree_sitter.Node
+
+
 def flatten(
     parsed: tree_sitter.Tree,
     language: Language,
     source: Source,
     spans: Iterable[tuple[int, int]],
     fields: bool = False,
-) -> tuple[SyntaxTree, dict[int, tree_sitter.Node]]:
+) -> tuple[SyntaxTree, dict[int, Lineage]]:
     """The nodes that overlap the sorted byte spans, and the parser's own functions and scopes among them.
 
     The cost follows the size of the spans and not of the file, which is what makes a long history cheap.
     """
-    nodes, positions, starts = _visit(parsed, spans)
+    nodes, positions, starts, field_ids = _visit(parsed, spans, fields)
     start = np.array(starts, np.int32)
     label, end, size = (
         np.fromiter(map(attrgetter(field), nodes), np.int32, len(nodes))
@@ -59,52 +67,50 @@ def flatten(
     role = roles(language)[label]
     kept, parent, is_leaf = _prune(np.array(positions, np.int32), size, role, start, end)
     role = role[kept]
-    field = _fields(parsed, np.take(positions, kept).tolist()) if fields else np.zeros(len(kept), np.int32)
+    field = np.array(field_ids, np.int32)[kept] if fields else np.zeros(len(kept), np.int32)
     named = np.flatnonzero((role == Role.FUNCTION.value) | (role == Role.SCOPE.value))
-    return (
-        SyntaxTree(language, source, label[kept], parent, start[kept], end[kept], is_leaf, field),
-        {
-            index: nodes[original]
-            for index, original in zip(named.tolist(), kept[named].tolist(), strict=True)
-        },
-    )
-
-
-def _fields(parsed: tree_sitter.Tree, positions: list[int]) -> Array:
-    cursor, fields = parsed.walk(), []
-    for position in positions:
-        cursor.goto_descendant(position)
-        fields.append(cursor.field_id or 0)
-    return np.array(fields, np.int32)
+    above = np.maximum(parent, 0)
+    lineages = kept[np.column_stack([named, above[named], above[above[named]]])].tolist()
+    return SyntaxTree(language, source, label[kept], parent, start[kept], end[kept], is_leaf, field), {
+        index: Lineage(nodes[a], nodes[b], nodes[c])
+        for index, (a, b, c) in zip(named.tolist(), lineages, strict=True)
+    }
 
 
 def _visit(
-    parsed: tree_sitter.Tree, spans: Iterable[tuple[int, int]]
-) -> tuple[list[tree_sitter.Node], list[int], list[int]]:
-    """Nodes, pre-order positions and starts: the path down to each span, then all that start inside it."""
+    parsed: tree_sitter.Tree, spans: Iterable[tuple[int, int]], with_fields: bool
+) -> tuple[list[tree_sitter.Node], list[int], list[int], list[int]]:
+    """Nodes, positions, starts and fields: the path down to each span, then all that start in it."""
     root = parsed.root_node
     total = root.descendant_count
     nodes: list[Any] = [root]
-    positions, starts = [0], [root.start_byte]
+    positions, starts, fields = [0], [root.start_byte], [0]
     cursor: Any = parsed.walk()  # it is always on a node
-    go_to = cursor.goto_descendant
+    down, across, up = cursor.goto_first_child, cursor.goto_next_sibling, cursor.goto_parent
     for start, end in spans:
-        go_to(0)
+        cursor.goto_descendant(0)
         while cursor.goto_first_child_for_byte(start) is not None:
             if (position := cursor.descendant_index) > positions[-1]:
                 nodes.append(cursor.node)
                 starts.append(nodes[-1].start_byte)
+                fields.append(cursor.field_id or 0)
                 positions.append(position)
         first, count = positions[-1] + 1, len(nodes)
-        for position in range(first, total):
-            go_to(position)
+        cursor.goto_descendant(first - 1)
+        # Going to each node by its position would rescan its siblings, of which an error can have many.
+        for _ in range(first, total):
+            if not down():
+                while not across() and up():
+                    pass
             node = cursor.node
             if (offset := node.start_byte) >= end:
                 break
             nodes.append(node)
             starts.append(offset)
+            if with_fields:
+                fields.append(cursor.field_id or 0)
         positions.extend(range(first, first + len(nodes) - count))
-    return nodes, positions, starts
+    return nodes, positions, starts, fields
 
 
 @compiled

@@ -8,18 +8,11 @@ from pathlib import Path, PurePosixPath
 from astonish.assist.mutants.matrix import MAX_TEXT
 from astonish.core import limits
 from astonish.core.errors import AstonishError
+from astonish.core.files import read_limited
 
 
 def read_bytes(path: Path) -> bytes:
-    most = limits.MAX_MUTATION_REPORT_BYTES
-    try:
-        with path.open("rb") as stream:
-            # The size spares reading a huge file; a pipe has none.
-            if path.stat().st_size <= most and len(content := stream.read(most + 1)) <= most:
-                return content
-    except OSError as error:
-        raise AstonishError(f"cannot read {path}: {error.strerror}") from error
-    raise AstonishError(f"{path} is larger than {most >> 20:,} MiB; mutate fewer files")
+    return read_limited(path, limits.MAX_MUTATION_REPORT_BYTES)
 
 
 class Sources:

@@ -3,8 +3,9 @@
 import os
 from pathlib import Path
 
+from astonish.core.files import read_limited
+from astonish.core.limits import MAX_LABEL_FILE_BYTES
 from astonish.core.progress import Progress, silent
-from astonish.core.tables import read_limited
 from astonish.core.types import Paths
 from astonish.history.trackers.bugs import Bugs, Issue
 
@@ -30,5 +31,5 @@ def read_bugs(sources: Paths | Bugs, progress: Progress = silent) -> Bugs | None
         else:
             from astonish.history.trackers.exports import read_export
 
-            found += read_export(Path(source), read_limited(Path(source)))
+            found += read_export(Path(source), read_limited(Path(source), MAX_LABEL_FILE_BYTES))
     return Bugs.among(found, warnings) if listed else None

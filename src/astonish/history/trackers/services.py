@@ -16,9 +16,9 @@ import httpx
 from astonish.core.build import build_digest, digest
 from astonish.core.cache import user_cache
 from astonish.core.errors import AstonishError
+from astonish.core.files import replacing
 from astonish.core.limits import MAX_TRACKER_PAGES
 from astonish.core.progress import Progress
-from astonish.core.tables import replacing
 from astonish.history.trackers.bugs import Issue
 from astonish.history.trackers.connection import Connection, Refused, Unavailable
 from astonish.history.trackers.exports import from_json
