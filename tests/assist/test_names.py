@@ -88,3 +88,9 @@ def test_odd_names_and_nameless_functions(tmp_path):
     (tmp_path / "a.js").write_text("f(() => 1);\n")
     with pytest.raises(astonish.AstonishError, match="no named functions"):
         astonish.names(tmp_path)
+
+
+def test_the_terminal_lists_unlikely_findings_only_when_asked(tmp_path):
+    (tmp_path / "a.py").write_text("def get_size(self):\n    return self.size\n")
+    assert "No name in 1 function is likely to be wrong" in run("names", tmp_path).stdout
+    assert "get_size" in run("names", tmp_path, "--top", "5").stdout

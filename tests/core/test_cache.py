@@ -1,14 +1,17 @@
 """The cache is never corrupt or stale."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from repos import astonish
 
 from astonish import AstonishError, assess
+from astonish.core.files import replacing
 from astonish.history import analysis, mining
 from astonish.risk import facts, naturalness
 
@@ -123,3 +126,29 @@ def test_uncommitted_work_leaves_no_trace(project):
     cache = project.path / ".git/astonish"
     assert not any(b"secret.py" in file.read_bytes() for file in cache.rglob("*") if file.is_file())
     assert not (cache / "scratch").exists()
+
+
+def test_one_changed_letter_is_noticed(project):
+    expected = assess(project)
+    file, subject = project.path / ".git/astonish/data/cache.sqlite", expected.commits[0].subject.encode()
+    assert subject in file.read_bytes()
+    file.write_bytes(file.read_bytes().replace(subject, b"X" + subject[1:]))
+    assert assess(project) == expected
+
+
+def test_a_read_only_repository_is_cached_elsewhere(project, tmp_path, monkeypatch):
+    # Permissions do not bind root, which tests often run as.
+    monkeypatch.setattr(os, "access", lambda path, mode: project.path not in Path(path).parents)
+    assert assess(project) == cold(project, tmp_path)
+    assert not (project.path / ".git/astonish").exists()
+
+
+def test_a_killed_runs_unfinished_file_is_removed_and_a_live_ones_kept(tmp_path):
+    with subprocess.Popen([sys.executable, "-c", ""]) as ended:
+        pass
+    dead, live = (tmp_path / f".out.{pid}.tmp" for pid in (ended.pid, os.getppid()))
+    dead.touch()
+    live.touch()
+    with replacing(tmp_path / "out") as unfinished:
+        unfinished.touch()
+    assert set(tmp_path.iterdir()) == {tmp_path / "out", live}

@@ -20,7 +20,9 @@ from astonish.report.measures import name_lines
 
 def names(
     paths: PathsArgument,
-    top: Annotated[int, typer.Option(min=0, help="Functions to list; 0 for all.")] = 20,
+    top: Annotated[
+        int | None, typer.Option(min=0, help="Functions to list, whatever their scores; 0 for all.")
+    ] = None,
     corpus: Annotated[
         list[Path] | None, typer.Option(metavar="PATH", help="More code to learn from; may be repeated.")
     ] = None,
@@ -37,11 +39,11 @@ def names(
     with showing_progress() as progress:
         check = astonish.names(
             paths,
-            top=top,
+            top=20 if top is None else top,
             corpus=corpus or (),
             project=project or (),
             language=language,
             jobs=jobs,
             progress=progress,
         )
-    show(output_format, check, name_lines(check))
+    show(output_format, check, name_lines(check, only_likely=top is None))

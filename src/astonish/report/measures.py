@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from astonish.measures.stats import Spread, Statistics
     from astonish.measures.zipf import ZipfFit
 
+_LIKELY_MISFIT = 0.3  # below this, nearly all are good names
 _CODE_WIDTH = 100
 
 
@@ -164,9 +165,14 @@ def redundancy_lines(rows: Sequence["Redundancy"]) -> Iterator[str]:
     )
 
 
-def name_lines(check: "NameCheck") -> Iterator[str]:
-    yield f"The {len(check.findings):,} of {counted(check.functions, 'function')} whose names fit worst\n"
-    for finding in check.findings:
+def name_lines(check: "NameCheck", only_likely: bool) -> Iterator[str]:
+    shown = [finding for finding in check.findings if finding.score >= _LIKELY_MISFIT or not only_likely]
+    functions = counted(check.functions, "function")
+    if shown:
+        yield f"The {len(shown):,} of {functions} whose names fit worst\n"
+    else:
+        yield f"No name in {functions} is likely to be wrong. --top 20 lists those that fit worst."
+    for finding in shown:
         yield printable(f"{finding.score:5.0%}  {finding.function}  {finding.path}:{finding.line}")
         if finding.suggestions:
             yield printable(f"{'':7}perhaps {', '.join(finding.suggestions)}")

@@ -140,6 +140,6 @@ def _seconds(value: Any, day_first: bool = False) -> int | None:
         )
         if when.year >= 1970:
             return int(when.replace(tzinfo=when.tzinfo or UTC).timestamp())
-    except (ValueError, OverflowError):
+    except (ValueError, ArithmeticError):
         pass
     raise ValueError(f"{text[:60]!r} is not a date in English or in figures; write 2024-12-31")
