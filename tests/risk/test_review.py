@@ -186,6 +186,7 @@ def test_source_that_is_not_scored_is_listed_with_its_reason(repo):
         "n.ipynb": ("{}", "a notebook"),
         "packed.js": ("a();" * 1000, "minified"),
         "vendor/a.go": ("package p\n", "vendored"),
+        "old.py": ("# note\rx = 1\r", "lines that end in CR alone"),
         "wide.cs": ("class A {}".encode("utf-16"), "binary or UTF-16 content"),
     }
     repo.commit("Start", {name: content for name, (content, _) in files.items()})

@@ -111,6 +111,8 @@ def why_unreadable(text: bytes, line_starts: Array) -> str | None:
         return "stored in Git LFS"
     if head.startswith(b"<?xml") and b"<?php" not in text:  # Qt translations end in .ts
         return "XML content"
+    if head.count(b"\r") > head.count(b"\n"):
+        return "lines that end in CR alone"
     lengths = np.diff(line_starts)
     if 2 * lengths[lengths > MINIFIED_LINE_BYTES].sum() > len(text):
         return "minified"

@@ -22,7 +22,6 @@ _SUBWORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 _ENDING = re.compile(r"(?<=...)(?:ing|ed|ies|es|ers?|e|y|(?<!s)s)$")
 _NAME = re.compile(r"[#$]?\w[\w$]*[?!=]?")
 _FIRST_TOKENS, _LAST_TOKENS, _LONGEST_WORD, _STEM = 400, 100, 80, 6
-ROLES = ("first", "last", "first call", "last call", "parameter")
 
 
 class Function(NamedTuple):
@@ -31,7 +30,7 @@ class Function(NamedTuple):
     qualified: str
     name: str
     owner: str  # its class and its file's name
-    roles: tuple[str, ...]  # the name that stands in each of ROLES, or ""
+    roles: tuple[str, ...]  # its first and last name, first and last call, and parameter; or ""
     shape: tuple[str, ...]  # facts about it that say nothing of its subject
     tokens: int
 
