@@ -2,7 +2,7 @@
 
 Each runs cold and warm, on a small input, a usual one and ten times that: the first 60, 600 and 6,000 commits
 of REPO; 0.1, 1 and 10 MB of SOURCE; and 1, 10 and 100 copies of the report's files. Neural models and the
-study get a tenth of that source.
+study get a tenth of that source. With --large, the commands on repositories run in turn on all of REPO.
 """
 
 import argparse
@@ -148,14 +148,28 @@ def measure(line, call):
     return [seconds for seconds, _ in runs] or calls, calls if line else None, runs[0][1] if runs else None
 
 
+def whole_history(repo):
+    with tempfile.TemporaryDirectory() as folder:
+        for line in ("risk", "risk", "mine", "evaluate", f"report --output {folder}/r.html"):
+            command = [sys.executable, "-m", "astonish", "-C", repo, *line.split()]
+            seconds, peak, _ = watched(command, ASTONISH_CACHE=os.environ.get("ASTONISH_CACHE", folder))
+            print(f"| `{line.partition(' --')[0]}` | {seconds:.1f} s | {peak:,.0f} MB |", flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repo", type=lambda path: Path(path).absolute())
-    parser.add_argument("source", type=Path)
-    parser.add_argument("language")
-    parser.add_argument("report", type=Path)
+    parser.add_argument("source", type=Path, nargs="?")
+    parser.add_argument("language", nargs="?")
+    parser.add_argument("report", type=Path, nargs="?")
+    parser.add_argument("--large", action="store_true")
     parser.add_argument("--only", nargs="*", help="names in the first column")
     options = parser.parse_args()
+    if options.large:
+        whole_history(options.repo)
+        return
+    if not options.report:
+        parser.error("give REPO, SOURCE, LANGUAGE and STRYKER_REPORT")
     with tempfile.TemporaryDirectory() as root:
         folders = [Path(root, str(scale)) for scale in SCALES]
         for scale, folder in zip(SCALES, folders, strict=True):

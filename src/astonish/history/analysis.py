@@ -1,5 +1,6 @@
 """Turning pairs of blobs into edits, in batches that workers can take."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -21,7 +22,7 @@ NOT_A_SCRIPT = "an executable in no known language"
 
 # Work is counted in bytes of a parsed file that changed a little.
 _BATCH_WORK, _WORK_PER_EDIT, _WHOLE_FILE_FACTOR = 16_000_000, 30_000, 10
-_KEPT_VERSIONS = 6  # branches take turns at a file
+_KEPT_VERSIONS = 24  # branches take turns at a file, and merges return to its older versions
 
 
 class Request(NamedTuple):
@@ -32,6 +33,10 @@ class Request(NamedTuple):
     old_language: str
     new_blob: str
     new_language: str
+
+    @property
+    def sides(self) -> tuple[tuple[str, str], tuple[str, str]]:
+        return (self.old_blob, self.old_language), (self.new_blob, self.new_language)
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,7 @@ def analyse(batch: Batch) -> list[tuple[bytes, bytes, int]]:
     contents = batch.objects.reader.read(blob for blob in blobs if blob and blob not in batch.unavailable)
     pairs = [(r.old_blob, r.new_blob) for r in batch.requests if {r.old_blob, r.new_blob} <= contents.keys()]
     hunks = dict(zip(pairs, line_diffs(batch.objects, pairs), strict=True))
-    reader = _Reader(contents, batch.unavailable)
+    reader = _Reader(contents, batch)
     with paused_collection():
         edits = ((reader.edit(r, hunks.get((r.old_blob, r.new_blob))), r.id) for r in batch.requests)
         return [(edit.to_bytes(), delta.to_bytes(), number) for (edit, delta), number in edits]
@@ -79,15 +84,20 @@ class _Version(NamedTuple):
 
 
 class _Reader:
-    def __init__(self, contents: Mapping[str, bytes], unavailable: Mapping[str, str]) -> None:
+    def __init__(self, contents: Mapping[str, bytes], batch: Batch) -> None:
         self._contents = contents
-        self._unavailable = unavailable
+        self._unavailable = batch.unavailable
+        self._uses_left = Counter(side for request in batch.requests for side in request.sides)
         self._recent: dict[tuple[str, str], _Version] = {}
 
     def edit(self, request: Request, hunks: list[Hunk] | None) -> tuple[Edit, CodeDelta]:
         old = self._recent.get((request.old_blob, request.old_language))
         old = old or self._open(request.old_blob, request.old_language)
         new = self._open(request.new_blob, request.new_language, old.document, hunks)
+        for side in request.sides:
+            self._uses_left[side] -= 1
+            if not self._uses_left[side]:
+                self._recent.pop(side, None)
         if hunks is None:
             hunks = [Hunk(0, old.rows, 0, new.rows)]
         reread = [range(new.rows)] if new.reread is None else new.reread
@@ -106,16 +116,17 @@ class _Reader:
     ) -> _Version:
         if blob not in self._contents:
             return _Version(0)
-        source = Source.of(self._contents[blob])
+        known = self._recent.pop((blob, language), _Version(0)).document
+        source = known.source if known else Source.of(self._contents[blob])
         actual = interpreter_of(source.text) if language == SCRIPT else language
         skipped = why_unreadable(source.text, source.line_starts) if actual else NOT_A_SCRIPT
         if skipped or not actual:
             version = _Version(source.rows, skipped=skipped)
         elif before is not None and hunks is not None and before.language == actual:
-            document, reread = before.edited(source, hunks)
+            document, reread = before.edited(source, hunks, known=known)
             version = _Version(source.rows, document, reread=reread)
         else:
-            version = _Version(source.rows, Document.of(source, actual))
+            version = _Version(source.rows, known or Document.of(source, actual))
         self._recent[blob, language] = version
         if len(self._recent) > _KEPT_VERSIONS:
             del self._recent[next(iter(self._recent))]

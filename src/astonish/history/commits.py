@@ -56,9 +56,12 @@ class Commit:
     files: int
     is_boundary: bool  # what came before it is not in this clone
     depth: int = field(init=False)  # first parents between it and a root
+    rank: tuple[int, int, str] = field(init=False)  # see `in_time_order`
     _jump: "Commit" = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
+        time, step, _ = max([parent.rank for parent in self.parents], default=(-1, 0, ""))
+        self.rank = (self.time, 0, self.hash) if self.time > time else (time, step + 1, self.hash)
         # Skew-binary jump pointers find any first-parent ancestor in logarithmic time.
         self.depth, self._jump = 0, self
         if parent := self.parent:
@@ -124,9 +127,4 @@ def ancestors(tips: Iterable[Commit], oldest: int = 0) -> set[Commit]:
 
 def in_time_order(commits: Iterable[Commit]) -> list[Commit]:
     """Oldest first by commit time; a commit dated before one of its ancestors still comes after it."""
-    chosen = set(commits)
-    rank: dict[Commit, tuple[int, int, str]] = {}
-    for commit in sorted(ancestors(chosen), key=lambda commit: commit.id):
-        time, step, _ = max((rank[parent] for parent in commit.parents), default=(-1, 0, ""))
-        rank[commit] = (commit.time, 0, commit.hash) if commit.time > time else (time, step + 1, commit.hash)
-    return sorted(chosen, key=rank.__getitem__)
+    return sorted(set(commits), key=lambda commit: commit.rank)

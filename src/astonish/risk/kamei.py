@@ -1,5 +1,6 @@
 """The fourteen change measures of Kamei et al. (2013), as a baseline."""
 
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -22,8 +23,11 @@ def kamei_measures(history: History, commits: Sequence[Commit]) -> Array:
     everything = sorted(ancestors(commits), key=lambda commit: commit.id)
     children_left = Counter(parent for commit in everything for parent in commit.parents)
     reach: dict[Commit, Array] = {}  # which commits each one descends from, kept only until its last child
-    earlier: defaultdict[object, list[int]] = defaultdict(list)  # by author, by file, by author and subsystem
+    # Commits by author, by file, and by author and subsystem.
+    earlier: defaultdict[object, array[int]] = defaultdict(lambda: array("q"))
     by_id = history.graph.by_id
+    times = np.array([commit.time for commit in by_id])
+    authors = np.unique([commit.author for commit in by_id], return_inverse=True)[1]
 
     for commit in everything:
         behind = np.zeros(len(by_id), bool)
@@ -38,13 +42,12 @@ def kamei_measures(history: History, commits: Sequence[Commit]) -> Array:
         areas = [(commit.author, subsystem) for subsystem in subsystems]
         if commit in place:
             own, on_files, in_areas = (
-                [by_id[n] for n in sorted({n for key in keys for n in earlier[key]}) if behind[n]]
-                for keys in ([commit.author], files, areas)
+                _among(behind, [earlier[key] for key in keys]) for keys in ([commit.author], files, areas)
             )
             churn = np.array([edit.lines_added + edit.lines_deleted for _, edit in changes], float)
             shares = churn[churn > 0] / max(churn.sum(), 1)
             previous = [before for version, _ in changes if (before := history.versions.before(version))]
-            years_ago = Counter(max(commit.time - other.time, 0) // _YEAR for other in own)
+            years_ago = np.maximum(commit.time - times[own], 0) // _YEAR
             measures[place[commit]] = (
                 len(subsystems),
                 len({version.path.rpartition("/")[0] for version, _ in changes}),
@@ -54,11 +57,11 @@ def kamei_measures(history: History, commits: Sequence[Commit]) -> Array:
                 sum(edit.lines_deleted for _, edit in changes),
                 sum(edit.old_rows for _, edit in changes) / max(len(changes), 1),
                 commit.fix_evidence is not None,
-                len({other.author for other in on_files}),
+                np.count_nonzero(np.bincount(authors[on_files])),
                 sum(max(commit.time - before.time, 0) for before in previous) / max(len(previous), 1) / _DAY,
                 len(on_files),
                 len(own),
-                sum(count / (1 + years) for years, count in sorted(years_ago.items())),
+                (1 / (1 + years_ago)).sum(),
                 len(in_areas),
             )
         if not commit.is_merge:
@@ -68,3 +71,10 @@ def kamei_measures(history: History, commits: Sequence[Commit]) -> Array:
         if children_left[commit]:
             reach[commit] = behind
     return measures
+
+
+def _among(behind: Array, groups: Sequence["array[int]"]) -> Array:
+    """The ids that are in any group and are marked in `behind`."""
+    listed = np.zeros(len(behind), bool)
+    listed[np.frombuffer(b"".join(groups), np.int64)] = True
+    return np.flatnonzero(listed & behind)

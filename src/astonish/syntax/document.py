@@ -47,14 +47,15 @@ class Document:
         return isinstance(self.syntax, tree_sitter.Tree) and self.syntax.root_node.has_error
 
     def edited(
-        self, source: Source, hunks: Sequence[Hunk], exact: bool = True
+        self, source: Source, hunks: Sequence[Hunk], exact: bool = True, known: "Document | None" = None
     ) -> tuple["Document", list[range]]:
         """The next version, and its rows that may read differently though their text is the same.
 
         Recovery from errors depends on what was reused, so if `exact` a text with errors is parsed afresh.
+        `known` is that version, if it was read before.
         """
         if isinstance(self.syntax, Code):
-            return Document.of(source, self.language), [range(source.rows)]
+            return known or Document.of(source, self.language), [range(source.rows)]
         old_tree, hunk_ends = self.syntax.copy(), []
         for old_start, old_end, new_start, new_end in hunks:
             # Earlier hunks are already applied, so the edit starts at its new place.
@@ -68,7 +69,7 @@ class Document:
         parser = _parser(LANGUAGES[self.language])
         tree = None if exact and self.has_error else parser.parse(source.text, old_tree)
         if tree is None or (exact and tree.root_node.has_error):
-            tree = parser.parse(source.text)
+            tree = known.syntax if known and not isinstance(known.syntax, Code) else parser.parse(source.text)
         moved = [range(part.start_point[0], part.end_point[0] + 1) for part in old_tree.changed_ranges(tree)]
         moved += _rows_with_new_beginnings(self.syntax.root_node, tree.root_node, hunk_ends)
         return Document(self.language, source, tree), moved
