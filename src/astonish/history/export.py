@@ -13,7 +13,8 @@ from astonish.core.git import as_unicode
 from astonish.core.progress import Progress, shown, silent
 from astonish.core.tables import write_csv
 from astonish.core.types import Paths, StrPath
-from astonish.history.commits import Commit, ancestors, in_time_order
+from astonish.history.commits import Commit, CommitText, ancestors, in_time_order
+from astonish.history.edits import Edit
 from astonish.history.mining import History, open_history
 from astonish.history.repository import Repository
 from astonish.history.tracing import Tracer, ignored_commits
@@ -107,82 +108,81 @@ def mine(
             for fix in shown(progress, "Tracing fixes", evidence)
         }
         inducing = {commit for blamed in links.values() for commit in blamed}
-        counted = [commit for commit in commits if commit.has_own_change]
         place = {commit: index for index, commit in enumerate(commits)}
-        rows = {
-            "commits": _commit_rows(history, commits, set(links), inducing),
-            "function_changes": _function_rows(history, counted, code),
-            "fixes": ((fix.hash, evidence[fix], fix.subject, len(blamed)) for fix, blamed in links.items()),
-            "inducing": (
+        rows: dict[str, list[Row]] = {
+            "commits": [],
+            "function_changes": [],
+            "fixes": [(fix.hash, evidence[fix], fix.subject, len(blamed)) for fix, blamed in links.items()],
+            "inducing": [
                 (fix.hash, commit.hash, blamed[commit], round((fix.time - commit.time) / 86_400, 3))
                 for fix, blamed in links.items()
                 for commit in sorted(blamed, key=place.__getitem__)
-            ),
+            ],
         }
+        left_out, bulk, parse_errors = Counter[str | None](), 0, 0
+        # In one pass, for a long history's edits do not all stay in memory.
+        for commit, text in zip(
+            shown(progress, "Making tables", commits), history.texts(commits), strict=True
+        ):
+            edits, is_bulk = [], False
+            if commit.has_own_change:
+                edits, is_bulk = [edit for _, edit in history.changes(commit)], history.is_bulk(commit)
+                rows["function_changes"] += _function_rows(history, commit, code)
+                left_out.update(version.left_out for version in history.versions.of_commit(commit))
+            flags = commit in links, commit in inducing, is_bulk, bool(commit.is_boundary)
+            rows["commits"].append((*_commit_row(commit, text, edits), *flags))
+            left_out.update(edit.skipped for edit in edits)
+            bulk, parse_errors = bulk + is_bulk, parse_errors + sum(edit.has_error for edit in edits)
         columns = {**_COLUMNS, "function_changes": _COLUMNS["function_changes"] + _CODE_COLUMNS * code}
-        edits = [edit for commit in counted for _, edit in history.changes(commit)]
-        reasons = [version.left_out for commit in counted for version in history.versions.of_commit(commit)]
         return Mined(
-            {name: _table(columns[name], list(rows[name])) for name in columns},
+            {name: _table(columns[name], rows[name]) for name in columns},
             len(inducing),
-            sum(map(history.is_bulk, counted)),
-            dict(sorted(Counter(filter(None, [*reasons, *(edit.skipped for edit in edits)])).items())),
-            sum(edit.has_error for edit in edits),
+            bulk,
+            {reason: left_out[reason] for reason in sorted(filter(None, left_out))},
+            parse_errors,
             history.warnings() + warnings,
         )
 
 
-def _commit_rows(
-    history: History, commits: Sequence[Commit], fixes: set[Commit], inducing: set[Commit]
-) -> Iterator[Row]:
-    for commit, text in zip(commits, history.texts(commits), strict=True):
-        counted = commit.has_own_change
-        edits = [edit for _, edit in history.changes(commit)] if counted else []
-        yield (
-            commit.hash,
-            " ".join(parent.hash for parent in commit.parents),
-            commit.author,
-            text.author_time,
-            commit.time,
-            text.message.rstrip(),
-            commit.files * counted,
-            len(edits),
-            sum(edit.lines_added for edit in edits),
-            sum(edit.lines_deleted for edit in edits),
-            commit.is_merge,
-            commit in fixes,
-            commit in inducing,
-            counted and history.is_bulk(commit),
-            bool(commit.is_boundary),
-        )
+def _commit_row(commit: Commit, text: CommitText, edits: Sequence[Edit]) -> Row:
+    return (
+        commit.hash,
+        " ".join(parent.hash for parent in commit.parents),
+        commit.author,
+        text.author_time,
+        commit.time,
+        text.message.rstrip(),
+        commit.files * commit.has_own_change,
+        len(edits),
+        sum(edit.lines_added for edit in edits),
+        sum(edit.lines_deleted for edit in edits),
+        commit.is_merge,
+    )
 
 
-def _function_rows(history: History, commits: Sequence[Commit], with_code: bool) -> Iterator[Row]:
-    for commit in commits:
-        changes = [
-            (v, history.versions.before(v), edit) for v, edit in history.changes(commit) if edit.functions
-        ]
-        blobs = {side.blob for *sides, _ in changes for side in sides if with_code and side and side.blob}
-        sources = {blob: Source.of(content) for blob, content in history.objects.reader.read(blobs).items()}
-        for version, before, edit in changes:
-            for change in edit.functions:
-                yield (
-                    commit.hash,
-                    "added" if not change.before else "modified" if change.after else "deleted",
-                    as_unicode(version.path),
-                    *(change.after or (change.before and change.before.name, None, None)),
-                    before and as_unicode(before.path),
-                    *(change.before or (None, None, None)),
-                    bool(version.is_product),
-                    *change[2:],
-                    version.blob or None,
-                    before and before.blob,
-                    *(
-                        (_code(sources, version, change.after), _code(sources, before, change.before))
-                        if with_code
-                        else ()
-                    ),
-                )
+def _function_rows(history: History, commit: Commit, with_code: bool) -> Iterator[Row]:
+    changes = [(v, history.versions.before(v), edit) for v, edit in history.changes(commit) if edit.functions]
+    blobs = {side.blob for *sides, _ in changes for side in sides if with_code and side and side.blob}
+    sources = {blob: Source.of(content) for blob, content in history.objects.reader.read(blobs).items()}
+    for version, before, edit in changes:
+        for change in edit.functions:
+            yield (
+                commit.hash,
+                "added" if not change.before else "modified" if change.after else "deleted",
+                as_unicode(version.path),
+                *(change.after or (change.before and change.before.name, None, None)),
+                before and as_unicode(before.path),
+                *(change.before or (None, None, None)),
+                bool(version.is_product),
+                *change[2:],
+                version.blob or None,
+                before and before.blob,
+                *(
+                    (_code(sources, version, change.after), _code(sources, before, change.before))
+                    if with_code
+                    else ()
+                ),
+            )
 
 
 def _code(sources: dict[str, Source], version: Version | None, function: Function | None) -> str | None:
