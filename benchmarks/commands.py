@@ -1,7 +1,7 @@
 """Every command and its library call: python benchmarks/commands.py REPO SOURCE LANGUAGE STRYKER_REPORT
 
 Each runs cold and warm, on a small input, a usual one and ten times that: the first 60, 600 and 6,000 commits
-of REPO; 0.1, 1 and 10 MB of SOURCE; and 1, 10 and 100 copies of the report's files. Neural models and the
+of REPO; 0.1, 1 and 10 MB of SOURCE; and 1, 2 and 20 copies of the report's files. Neural models and the
 study get a tenth of that source. With --large, the commands on repositories run in turn on all of REPO.
 """
 
@@ -27,6 +27,7 @@ sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from lsp_client import editing
 
 SCALES = (1, 10, 100)
+UNCACHED = ("mutants train", "mutants predict", "mutants evaluate", "train treelstm")  # warm is cold
 
 
 def git(repo, *arguments):
@@ -72,7 +73,7 @@ def prepare(options, scale, folder):
     early_history(options.repo, 60 * scale, folder / "repo")
     for name, size in (("src", 100_000), ("few", 10_000)):
         some_source(options.source, options.language, size * scale, folder / name)
-    repeated_report(options.report, scale, folder / "kills.json")
+    repeated_report(options.report, max(scale // 5, 1), folder / "kills.json")
 
 
 def trained(source, model):
@@ -137,14 +138,14 @@ def forget():
         shutil.rmtree(name, ignore_errors=True)
 
 
-def measure(line, call):
+def measure(line, call, repeats):
     """Cold and warm seconds of the command and of the call, and the command's peak MB."""
     runs = []
     forget()
     if line:
-        runs = [watched([sys.executable, "-m", "astonish", *shlex.split(line)])[:2] for _ in range(2)]
+        runs = [watched([sys.executable, "-m", "astonish", *shlex.split(line)])[:2] for _ in range(repeats)]
         forget()
-    calls = [timed(call)[0] for _ in range(2)]
+    calls = [timed(call)[0] for _ in range(repeats)]
     return [seconds for seconds, _ in runs] or calls, calls if line else None, runs[0][1] if runs else None
 
 
@@ -188,9 +189,10 @@ def main():
                 line, call = cases(file, other)[name]
                 if not found:
                     call()  # imports and compilation are paid once
-                found.append(measure(line, call))
+                found.append(measure(line, call, 1 if name in UNCACHED else 2))
             cells = [
-                "; ".join(f"{pair[0]:.1f} / {pair[1]:.1f}" for pair in pairs if pair) for *pairs, _ in found
+                "; ".join(" / ".join(map("{:.1f}".format, pair)) for pair in pairs if pair)
+                for *pairs, _ in found
             ]
             growth = "; ".join(
                 f"{b[0] / a[0]:.1f}" for a, b in zip(found[1][:2], found[2], strict=False) if a

@@ -1,5 +1,6 @@
 """The `astonish` command."""
 
+import gc
 import io
 import sys
 from typing import Annotated
@@ -73,3 +74,5 @@ def main() -> None:
     except MemoryError:
         warn(["out of memory; try a smaller input, or --jobs 1"], "error")
         sys.exit(2)
+    finally:
+        gc.freeze()  # collecting Numba's objects on the way out takes longer than many commands

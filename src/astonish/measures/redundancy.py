@@ -23,6 +23,7 @@ MAX_DISTANCE = 4
 _BLOCKS = MAX_DISTANCE + 1  # so at least one block of a match is exact
 _EXACT_WORK = 2e10  # the project's tokens times the corpus's
 _DEFAULT_SAMPLE = 2000
+_SIEVE_BITS = 20
 _Z_95 = 1.959964
 _SKETCHED = 21  # tokens, at three bits each
 
@@ -115,7 +116,8 @@ def _distances(project: Corpus, others: Corpus, places: Array, case: tuple[int, 
     for block in range(_BLOCKS):
         offset, size = block * window // _BLOCKS, (block + 1) * window // _BLOCKS - block * window // _BLOCKS
         keys, wanted = hash_runs(theirs, candidates + offset, size), hash_runs(ours, queries + offset, size)
-        order = np.argsort(keys)
+        order = _maybe_among(keys, wanted)
+        order = order[np.argsort(keys[order])]
         low, high = np.searchsorted(keys[order], wanted), np.searchsorted(keys[order], wanted, "right")
         # Any match closer than `block` shares an earlier block, and has been found.
         floor = max(block, 1)
@@ -137,6 +139,13 @@ def _distances(project: Corpus, others: Corpus, places: Array, case: tuple[int, 
         distances[starts + offset] = np.minimum(distances[starts + offset], best[same_as])
     chosen: Array = distances[places]
     return chosen
+
+
+def _maybe_among(keys: Array, wanted: Array) -> Array:
+    """The places of the keys whose first bits are a wanted key's. Few need sorting then."""
+    is_wanted = np.zeros(1 << _SIEVE_BITS, bool)
+    is_wanted[wanted >> np.uint64(64 - _SIEVE_BITS)] = True
+    return np.flatnonzero(is_wanted[keys >> np.uint64(64 - _SIEVE_BITS)])
 
 
 def _symbols(corpus: Corpus, abstraction: str) -> Array:

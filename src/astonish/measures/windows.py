@@ -7,6 +7,8 @@ from astonish.corpus.arrays import Corpus
 from astonish.corpus.vocabulary import END
 from astonish.models.counts import combine
 
+_BASE = np.uint64(0x9E3779B97F4A7C15)
+
 
 def window_starts(corpus: Corpus, length: int) -> Array:
     """Of the runs that cross no END."""
@@ -16,8 +18,13 @@ def window_starts(corpus: Corpus, length: int) -> Array:
 
 @compiled
 def hash_runs(symbols: Array, starts: Array, length: int) -> Array:
-    hashes = np.ones(len(starts), np.uint64)
+    """A polynomial in the symbols, so that a run's is the difference of two prefixes' whatever its length."""
+    prefixes, shift = np.zeros(len(symbols) + 1, np.uint64), np.uint64(1)
+    for place in range(len(symbols)):
+        prefixes[place + 1] = prefixes[place] * _BASE + (combine(_BASE, symbols[place]) >> np.uint64(1))
+    for _ in range(length):
+        shift *= _BASE
+    hashes = np.empty(len(starts), np.uint64)
     for run in range(len(starts)):
-        for offset in range(length):
-            hashes[run] = combine(hashes[run], symbols[starts[run] + offset])
+        hashes[run] = combine(prefixes[starts[run] + length] - prefixes[starts[run]] * shift, _BASE)
     return hashes
