@@ -57,7 +57,7 @@ def evaluate(
     jobs: Jobs = None,
     seed: Seed = 0,
 ) -> None:
-    """Test the risk model on this repository's own past, beside the baselines.
+    """Test the risk model and baselines on this repository's past.
 
     Example: astonish evaluate --labels labels.csv --predictions out.csv
     """

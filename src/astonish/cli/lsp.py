@@ -6,7 +6,7 @@ from astonish.core.extras import require
 
 
 def lsp(stdio: Annotated[bool, typer.Option("--stdio", hidden=True)] = True) -> None:
-    """Serve diagnostics, hover and completion to an editor, over standard input and output.
+    """Serve diagnostics, hover and completion to an editor.
 
     Example: astonish lsp
     """

@@ -25,7 +25,7 @@ def mine(
     jobs: Jobs = None,
     seed: Seed = 0,
 ) -> None:
-    """Export commits, function changes, fixes and the commits that induced them.
+    """Export commits, function changes, fixes and their causes.
 
     Example: astonish mine --output tables --tables csv
     """

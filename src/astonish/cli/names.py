@@ -32,7 +32,7 @@ def names(
     jobs: Jobs = None,
     seed: Seed = 0,
 ) -> None:
-    """Find functions whose names do not fit their bodies, and suggest better ones.
+    """Find misnamed functions, and suggest better names.
 
     Example: astonish names src --top 10
     """

@@ -25,7 +25,7 @@ def report(
     jobs: Jobs = None,
     seed: Seed = 0,
 ) -> None:
-    """Write one HTML page on this repository's risk, which works offline.
+    """Write one offline HTML page on this repository's risk.
 
     Example: astonish report --output risk.html
     """

@@ -56,7 +56,7 @@ def risk(
     jobs: Jobs = None,
     seed: Seed = 0,
 ) -> None:
-    """Rank commits, functions and lines by the risk that they will need a fix.
+    """Rank commits, functions and lines by the risk of a later fix.
 
     With no argument, scores the uncommitted changes, or else the latest 20 commits.
 

@@ -26,7 +26,7 @@ def stats(
     jobs: Jobs = None,
     seed: Seed = 0,
 ) -> None:
-    """Count a corpus's files, lines, tokens and functions, and measure its trees.
+    """Count a corpus's files, tokens, functions and tree sizes.
 
     Example: astonish stats src
     """

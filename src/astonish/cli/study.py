@@ -32,7 +32,7 @@ def study(
     jobs: Jobs = None,
     seed: Seed = 0,
 ) -> None:
-    """Repeat the paper on the naturalness of syntax trees, as tables, figures and one page.
+    """Repeat the paper's experiments, as tables and figures.
 
     After a kill, the same command carries on.
 
