@@ -10,10 +10,10 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
+from timing import timed
 
 import astonish
 from astonish.corpus.encoding import read_text
@@ -29,12 +29,7 @@ def run(*command, stdin=None):
 
 def seconds(work):
     """The median of three runs."""
-    times = []
-    for _ in range(3):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
+    return statistics.median(timed(work)[0] for _ in range(3))
 
 
 class KenLM:

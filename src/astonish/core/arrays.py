@@ -36,6 +36,14 @@ def in_batches(items: Array, sizes: Array, room: int) -> list[Array]:
     return np.split(items, np.flatnonzero(np.diff((sizes.cumsum() - 1) // room)) + 1) if len(items) else []
 
 
+def places(ordered: Array, wanted: Array) -> Array:
+    """Where each wanted value is among the ordered ones, or -1."""
+    if not len(ordered):
+        return np.full(len(wanted), -1)
+    found = np.minimum(np.searchsorted(ordered, wanted), len(ordered) - 1)
+    return np.where(ordered[found] == wanted, found, -1)
+
+
 def pack(*arrays: Array) -> bytes:
     sizes = np.array([array.nbytes for array in arrays], np.int64)
     return zstandard.compress(b"".join([sizes.tobytes(), *(array.tobytes() for array in arrays)]), 1)

@@ -8,3 +8,8 @@ class AstonishError(Exception):
 def check_choice(what: str, value: str, choices: tuple[str, ...]) -> None:
     if value not in choices:
         raise AstonishError(f"{what} must be one of {', '.join(choices)}, not {value!r}")
+
+
+def check_top(top: int) -> None:
+    if top < 0:
+        raise AstonishError(f"top must be 0 or more, not {top}")

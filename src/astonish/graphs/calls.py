@@ -76,7 +76,7 @@ def _callables(nodes: Nodes, units: Array, documents: Array) -> list[Callable]:
     )
     is_method[nodes.roots] = True  # a function on its own has only its name to go by
     parameters = nodes.child_in("parameters")[units]
-    counts = np.bincount(nodes.parent[nodes.is_named], minlength=len(nodes))[parameters]
+    counts = nodes.named_children[parameters]
     first, last = nodes.lines[nodes.token[units]], nodes.lines[nodes.token[nodes.end[units]] - 1]
     found = []
     for unit, document, line, end_line, count in np.column_stack(
@@ -98,7 +98,7 @@ def _calls(nodes: Nodes, units: Array, offset: int) -> list[_Call]:
     callee += nodes.of_kind("generic_type")[callee]
     lists = np.flatnonzero(nodes.of_kind("arguments argument_list"))
     arguments = np.zeros(len(nodes), np.int64)
-    arguments[nodes.parent[lists]] = np.bincount(nodes.parent[nodes.is_named], minlength=len(nodes))[lists]
+    arguments[nodes.parent[lists]] = nodes.named_children[lists]
     if nodes.flow.bare_calls:
         mentions = find_mentions(nodes)
         outermost = nodes.nearest(nodes.of_kind(nodes.flow.variables.sealed))[mentions.node]

@@ -131,12 +131,10 @@ def _flow_graphs(flows: Flows, function: str | None) -> Iterator[Graph]:
     )
     is_top = ~nodes.is_function[flows.units]
     # A top level that only imports and defines has no flow to show.
-    has_definition = nodes.is_function | nodes.is_class | nodes.of_kind(nodes.language.imports)
-    definitions = np.append(0, has_definition.cumsum())[flows.places[:, 1:]]
     defines = (
         nodes.of_kind(f"decorated_definition {nodes.language.imports}") | nodes.is_function | nodes.is_class
     )
-    is_active = network.is_code & ~(defines[flows.places[:, 1]] & (definitions[:, 1] > definitions[:, 0]))
+    is_active = network.is_code & ~defines[flows.places[:, 1]]
     for index in np.lexsort((is_top, nodes.document_of(flows.units))).tolist():
         first, after = flows.starts[index : index + 2].tolist()
         name = nodes.function_names.get(flows.units[index], TOP_LEVEL)

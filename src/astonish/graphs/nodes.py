@@ -91,6 +91,11 @@ class Nodes:
         return self.of_kind(self.language.scopes)
 
     @cached_property
+    def named_children(self) -> Array:
+        """How many each node has."""
+        return np.bincount(self.parent[self.is_named], minlength=len(self))
+
+    @cached_property
     def function(self) -> Array:
         """The function around each node, or the root."""
         return self.nearest(self.is_function)

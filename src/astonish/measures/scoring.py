@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from astonish.core.errors import AstonishError, check_choice
+from astonish.core.errors import AstonishError, check_choice, check_top
 from astonish.core.progress import Progress, silent
 from astonish.core.text import finite
 from astonish.core.types import Paths, StrPath
@@ -73,8 +73,7 @@ def score(
     """
     check_choice("unknown", unknown, ("spell", "single"))
     check_choice("sort", sort, ("z", "bits"))
-    if top < 0:
-        raise AstonishError(f"top must be 0 or more, not {top}")
+    check_top(top)
     is_pretrained, spell = isinstance(model, str) and model.startswith(HF_PREFIX), unknown == "spell"
     chosen = pretrained(Spec.of(str(model)), progress) if is_pretrained else named_or_loaded(model)
     warnings: list[str] = []

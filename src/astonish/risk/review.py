@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from astonish.core.errors import AstonishError
+from astonish.core.errors import AstonishError, check_top
 from astonish.core.findings import Finding, Review
 from astonish.core.progress import Progress, silent
 from astonish.core.settings import Settings
@@ -61,8 +61,7 @@ def assess(
     model's encoder.
     """
     encoder = check_model(model, embeddings)
-    if top < 0:
-        raise AstonishError(f"top must be 0 or more, not {top}")
+    check_top(top)
     if fail_above is not None and not 0 <= fail_above <= 1:
         raise AstonishError(f"--fail-above takes a probability from 0 to 1, not {fail_above:g}")
     found = Repository.find(repository)

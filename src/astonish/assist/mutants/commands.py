@@ -14,7 +14,7 @@ from astonish.assist.mutants.results import (
     evaluation,
     prediction,
 )
-from astonish.core.errors import AstonishError
+from astonish.core.errors import AstonishError, check_top
 from astonish.core.progress import Progress, shown, silent
 from astonish.core.tables import write_csv
 from astonish.core.text import printable
@@ -78,8 +78,7 @@ def predict_mutants(
 
     `top` cuts each list, and 0 keeps all of it. `matrix` is a CSV file for each pair's probability of a kill.
     """
-    if top < 0:
-        raise AstonishError(f"top must be at least 0, not {top}")
+    check_top(top)
     if matrix is not None:
         _check_matrix_file(Path(matrix))
     reading = read_plan(Path(report), None if source is None else Path(source))

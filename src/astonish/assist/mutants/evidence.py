@@ -8,9 +8,9 @@ from scipy import sparse
 
 from astonish.assist.mutants.layout import Layout, kind, numbered, unit_rows, word_sets
 from astonish.assist.mutants.matching import Match, plain
-from astonish.assist.mutants.matrix import UNKNOWN, Mutant, Report, at, places
+from astonish.assist.mutants.matrix import UNKNOWN, Mutant, Report, at
 from astonish.assist.mutants.words import full_name
-from astonish.core.arrays import Array, compiled
+from astonish.core.arrays import Array, compiled, places
 
 _SIMILAR_TESTS = 48
 _SIMILARITY_CELLS = 4_000_000  # compared at a time

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from astonish.core import limits
-from astonish.core.arrays import Array
+from astonish.core.arrays import Array, places
 from astonish.core.errors import AstonishError
 
 UNKNOWN = -1
@@ -132,14 +132,6 @@ def check_pairs(path: Path, count: int) -> None:
         raise AstonishError(
             f"{path} has more than {limits.MAX_MUTANT_PAIRS:,} mutant-test pairs; mutate fewer files"
         )
-
-
-def places(ordered: Array, wanted: Array) -> Array:
-    """Where each wanted value is among the ordered ones, or UNKNOWN."""
-    if not len(ordered):
-        return np.full(len(wanted), UNKNOWN)
-    found = np.minimum(np.searchsorted(ordered, wanted), len(ordered) - 1)
-    return np.where(ordered[found] == wanted, found, UNKNOWN)
 
 
 def at(values: Array, numbers: Array, missing: float = UNKNOWN) -> Array:

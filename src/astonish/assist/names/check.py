@@ -9,7 +9,7 @@ from astonish.assist.names.evidence import Descriptions, Evidence
 from astonish.assist.names.functions import Function, Functions
 from astonish.assist.names.judge import misfit
 from astonish.assist.names.suggestions import suggest
-from astonish.core.errors import AstonishError
+from astonish.core.errors import AstonishError, check_top
 from astonish.core.progress import Progress, silent
 from astonish.core.types import Paths, as_paths
 from astonish.corpus.arrays import Corpus
@@ -53,8 +53,7 @@ def names(
 
     It learns from `project`, by default the git work tree around the paths, and from any further `corpus`.
     """
-    if top < 0:
-        raise AstonishError(f"top must be 0 or more, not {top}")
+    check_top(top)
     loaded = load_corpus(paths, language, keep_duplicates=True, jobs=jobs, progress=progress)
     sources = [load_project(project, paths, language, jobs, progress)]
     sources += (

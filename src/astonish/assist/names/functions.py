@@ -97,7 +97,6 @@ def _bag(words: Array, spans: list[tuple[Array, Array]], width: int) -> sparse.c
 def _read(nodes: Nodes, documents: Array, text: list[str]) -> tuple[list[Function], Array]:
     """The functions that have a name and a body; and their first, name, body and stop tokens."""
     bodies, parameters = nodes.child_in("body"), nodes.child_in("parameters")
-    children = np.bincount(nodes.parent[nodes.is_named], minlength=len(nodes))
     is_name = nodes.corpus.category[nodes.corpus.counted()] == Category.NAME
     names = np.flatnonzero(is_name & ~nodes.spells(np.arange(len(text)), "self cls this"))
     calls = names[nodes.spells(names + 1, "(")]
@@ -126,7 +125,7 @@ def _read(nodes: Nodes, documents: Array, text: list[str]) -> tuple[list[Functio
         tail = text[max(body, stop - _LAST_TOKENS) : stop]
         returned = {b if not b.isalpha() or len(b) < 6 else "" for a, b in pairwise(tail) if a == "return"}
         shape = (
-            f"parameters {min(children[parameters[node]], 5) if parameters[node] >= 0 else 0}",
+            f"parameters {min(nodes.named_children[parameters[node]], 5) if parameters[node] >= 0 else 0}",
             f"size {(stop - body).bit_length()}",
             f"kind {nodes.label[node]} in {nodes.label[nodes.parent[node]]}",
             *(f"returns {word[:5]}" for word in sorted(returned) or ["nothing"]),

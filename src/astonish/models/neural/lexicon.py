@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from astonish.core.arrays import Array
+from astonish.core.arrays import Array, places
 
 
 @dataclass(frozen=True)
@@ -27,5 +27,4 @@ class Lexicon:
         return len(self.hashes) + 1
 
     def find(self, hashes: Array) -> Array:
-        place = np.searchsorted(self.hashes, hashes)
-        return np.where(np.append(self.hashes, np.uint64(0))[place] == hashes, place + 1, 0) % len(self)
+        return places(self.hashes, hashes) + 1

@@ -12,6 +12,7 @@ from astonish.core.errors import AstonishError
 from astonish.core.progress import Progress, silent
 from astonish.corpus.arrays import TEXT, Corpus
 from astonish.corpus.layout import laid_out
+from astonish.models.neural.training import device
 from astonish.models.protocol import HF_PREFIX, Bits, Spec
 
 _WINDOW, _LOGITS_AT_ONCE = 1024, 256
@@ -35,7 +36,7 @@ class PretrainedModel:
         except Exception as error:  # hubs, file formats and architectures each fail in their own ways
             cause = re.split(r"\n|(?<=\.) ", str(error))[0][:300]
             raise AstonishError(f"cannot load {name!r} as a causal language model: {cause}") from error
-        self._network.to("cuda" if torch.cuda.is_available() else "cpu").eval()
+        self._network.to(device()).eval()
         config, tokenizer = self._network.config, self._tokenizer
         self._start = tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id
         self._window = min(getattr(config, "max_position_embeddings", None) or _WINDOW, _WINDOW)

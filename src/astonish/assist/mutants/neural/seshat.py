@@ -9,10 +9,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from astonish.assist.mutants.matrix import UNKNOWN, Plan, Report, places
+from astonish.assist.mutants.matrix import UNKNOWN, Plan, Report
 from astonish.assist.mutants.neural.network import PADDING, Mutants, Network
 from astonish.assist.mutants.words import WORD, full_name, hashed, source_name
-from astonish.core.arrays import Array
+from astonish.core.arrays import Array, places
 from astonish.core.build import digest
 from astonish.core.progress import Progress, shown
 from astonish.models.neural.training import load_weights, seeded, steady, tensor, weights_of
