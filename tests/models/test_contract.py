@@ -160,6 +160,8 @@ def test_bad_model_files_name_the_cause(tmp_path):
         (b"hello", "not an Astonish file"),
         (good[:-1] + bytes([good[-1] ^ 1]), "checksum is wrong"),
         (saved(arrays, facts | {"format": 3}), "format 3, newer"),
+        (saved(arrays, facts | {"format": 1}), "no release wrote format 1"),
+        (good.replace(b"checksum", b"unsummed"), "checksum is wrong or missing"),
         (saved({}, facts), "model is damaged"),
     ]:
         file.write_bytes(content)

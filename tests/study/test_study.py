@@ -1,12 +1,14 @@
 import csv
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -57,6 +59,8 @@ def wait_for(condition):
 def test_a_study_survives_a_kill_and_a_lost_worker(inputs, tmp_path):
     """One test, because each study takes a while: a killed local run, then the same on a real cluster."""
     local, remote = tmp_path / "local", tmp_path / "remote"
+    stored = Path(__file__).parent.parent / "formats" / "study-format1"
+    shutil.copytree(stored, local)
     with subprocess.Popen([sys.executable, "-m", "astonish", *arguments(inputs, local)]) as first:
         wait_for(lambda: len(list(local.glob("cells/*.json"))) >= 3)
         first.kill()
@@ -65,6 +69,7 @@ def test_a_study_survives_a_kill_and_a_lost_worker(inputs, tmp_path):
     printed = json.loads(astonish(*arguments(inputs, local), "--format", "json", check=True).stdout)
     assert kept == {file: file.stat().st_mtime_ns for file in kept}
     check_outputs(local, printed)
+    assert tables(local)["table1.csv"].splitlines()[:2] == tables(stored)["table1.csv"].splitlines()[:2]
 
     with ExitStack() as stack:
 

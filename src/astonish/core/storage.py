@@ -45,9 +45,9 @@ def load_arrays(path: Path) -> tuple[dict[str, Array], dict[str, Any]]:
             for name, entry in json.loads(data[8:start].tobytes()).items()
             if name != "__metadata__"
         }
-        # Compiled loops trust these arrays. The first files had no checksum.
-        if (expected := facts.pop("checksum", None)) is not None and expected != _checksum(arrays, facts):
-            raise ValueError("its checksum is wrong")
+        # Compiled loops trust these arrays.
+        if facts.pop("checksum", None) != _checksum(arrays, facts):
+            raise ValueError("its checksum is wrong or missing")
         return arrays, facts
     except OSError as error:
         raise AstonishError(f"cannot read {path}: {error.strerror or error}") from error

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from astonish.models.neural.best import TreeLSTMModel
     from astonish.models.neural.paper import PaperModel
 
-FORMAT = 2  # adds neural models, and two fields to Spec that format 1 leaves at their defaults
+FORMAT = 2
 
 
 def fit(spec: Spec, corpus: Corpus, progress: Progress = silent) -> Model:
@@ -131,6 +131,8 @@ def load_model(path: StrPath) -> Model:
             raise AstonishError(
                 f"{path} is in model format {facts['format']}, newer than {FORMAT}; upgrade Astonish"
             )
+        if facts["format"] < FORMAT:
+            raise ValueError(f"no release wrote format {facts['format']}")
         stored = Spec(**facts["spec"])
         task = "masked" if stored.masked else "next"
         spec = Spec.of(
