@@ -19,15 +19,15 @@ from sklearn.model_selection import TimeSeriesSplit
 
 from astonish.graphs.views import network_of
 from astonish.history.function_trees import FunctionTrees
-from astonish.history.mining import open_history
-from astonish.history.repository import Repository
+from astonish.history.opening import open_history
+from astonish.history.git.repository import Repository
 from astonish.models.neighbours import Neighbours
 from astonish.risk import label_files
 from astonish.risk.facts import Facts
 from astonish.risk.labels import change_examples, own_labels
-from astonish.risk.line_evaluation import rank_lines
-from astonish.risk.paper.predictor import train_encoders
-from astonish.risk.prior import Sample, pooled_classifier, pooled_line_model
+from astonish.risk.evaluation.lines import rank_lines
+from astonish.risk.models.paper.embedding import train_encoders
+from astonish.risk.models.prior_fitting import Sample, pooled_classifier, pooled_line_model
 
 TOKENS, TREES = ["capped_bits"], ["tree_bits", "odd_shapes"]
 ROWS = {  # what is left out, and what is added

@@ -14,9 +14,9 @@ from pathlib import Path
 import numpy as np
 
 from astonish import line_origins
-from astonish.history.diffs import line_diffs
-from astonish.history.mining import open_history
-from astonish.history.repository import Repository
+from astonish.history.git.diffs import line_diffs
+from astonish.history.opening import open_history
+from astonish.history.git.repository import Repository
 from astonish.syntax.document import Document
 from astonish.syntax.languages import LANGUAGES
 from astonish.syntax.source import Source

@@ -6,12 +6,12 @@ Counts the commits that change the product's code and name an issue no newer tha
 import argparse
 from pathlib import Path
 
-from astonish.history.commits import ancestors
-from astonish.history.mining import open_history
-from astonish.history.repository import Repository
-from astonish.history.tracing import Tracer
-from astonish.history.trackers import read_bugs
-from astonish.history.trackers.bugs import JIRA_KEY
+from astonish.history.git.commits import ancestors
+from astonish.history.opening import open_history
+from astonish.history.git.repository import Repository
+from astonish.history.szz.tracing import Tracer
+from astonish.history.fixes.trackers import read_bugs
+from astonish.history.fixes.trackers.bugs import JIRA_KEY
 
 
 def measure(path, bugs):

@@ -11,7 +11,7 @@ import numpy as np
 
 from astonish import evaluate
 from astonish.report.plots import plot_reliability
-from astonish.risk.metrics import Band
+from astonish.risk.evaluation.metrics import Band
 
 # Features and settings were chosen on these alone, and on the repositories behind the prior.
 TUNED_ON = [f"commons-{name}" for name in ("lang", "math", "compress", "io", "codec", "collections", "dbcp")]

@@ -17,7 +17,7 @@ from pathlib import Path
 import pydriller
 from timing import watched
 
-from astonish.risk.training import checkpoint_depth
+from astonish.risk.models.regression import checkpoint_depth
 
 ASTONISH = [sys.executable, "-m", "astonish"]
 

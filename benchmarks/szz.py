@@ -12,8 +12,8 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 import astonish
-from astonish.history.repository import Repository
-from astonish.history.tracing import VARIANTS
+from astonish.history.git.repository import Repository
+from astonish.history.szz.tracing import VARIANTS
 from astonish.syntax.paths import is_product
 
 

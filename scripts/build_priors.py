@@ -13,7 +13,7 @@ from pathlib import Path
 
 from astonish import load_corpus
 from astonish.assist.names.judge import fit_judge
-from astonish.risk.prior import fit_prior
+from astonish.risk.models.prior_fitting import fit_prior
 from astonish.syntax.paths import is_product
 
 # None is Apache's or OpenStack's, or has labels that the benchmarks use.
@@ -69,7 +69,7 @@ def main():
         if not path.exists():
             subprocess.run(["git", "clone", "--bare", f"https://github.com/{name}.git", path], check=True)
     if "risk" in options.parts:
-        write("risk/prior.json", fit_prior(clones))
+        write("risk/models/prior.json", fit_prior(clones))
     if "names" in options.parts:
         write("assist/names/judge.json", fit_judge(projects(clones)))
 

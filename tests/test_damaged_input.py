@@ -10,10 +10,12 @@ import pytest
 from samples import code, module, text
 
 from astonish import AstonishError, load_corpus, load_model, save_model, train
-from astonish.history.diffs import file_diffs, line_diffs
-from astonish.history.repository import Repository
-from astonish.history.trackers import read_bugs
-from astonish.risk.label_files import read_line_labels
+from astonish.history.edits.hunks import line_diffs
+from astonish.history.fixes.trackers import read_bugs
+from astonish.history.git.diffs import TreeDiffs
+from astonish.history.git.repository import Repository
+from astonish.history.opening import open_clone
+from astonish.risk.evaluation.label_files import read_line_labels
 
 FILLERS = [
     b"",
@@ -100,7 +102,7 @@ def test_a_model_file_is_refused_or_gives_the_same_bits(tmp_path, name):
             assert load_model(file).bits(corpus).total == pytest.approx(model.bits(corpus).total)
 
 
-def test_content_and_names_that_look_like_a_diff(repo, tmp_path):
+def test_content_and_names_that_look_like_a_diff(repo):
     pieces = [
         b"\n",
         b"\n",
@@ -118,10 +120,13 @@ def test_content_and_names_that_look_like_a_diff(repo, tmp_path):
         {name: b"".join(chance.choices(pieces, k=chance.randrange(25))) for name in names} for _ in "ab"
     )
     parent, commit = repo.commit("Old", old), repo.commit("New", new)
-    objects = Repository.find(repo).borrow_objects(tmp_path)
-    (diffs,), _ = file_diffs(objects, [(commit, parent)])
+    with open_clone(Repository.find(repo)) as clone:
+        (diffs,) = TreeDiffs(clone.objects, clone.cache, clone.gaps, clone.progress).between(
+            [(parent, commit)]
+        )
+        all_hunks = line_diffs(clone.objects, [(a.blob, b.blob) for a, b in diffs])
     assert {diff.new.path for diff in diffs} == {name for name in names if old[name] != new[name]}
-    for diff, hunks in zip(diffs, line_diffs(objects, [(a.blob, b.blob) for a, b in diffs]), strict=True):
+    for diff, hunks in zip(diffs, all_hunks, strict=True):
         before, after = (io.BytesIO(side[diff.new.path]).readlines() for side in (old, new))
         for hunk in reversed(hunks):
             before[hunk.old_start : hunk.old_end] = after[hunk.new_start : hunk.new_end]

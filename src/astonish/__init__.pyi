@@ -8,8 +8,8 @@ from .core.errors import AstonishError as AstonishError
 from .corpus.loading import load_corpus as load_corpus
 from .graphs.listing import graph as graph
 from .history.export import mine as mine
-from .history.szz import line_origins as line_origins
-from .history.szz import szz as szz
+from .history.szz.commands import line_origins as line_origins
+from .history.szz.commands import szz as szz
 from .measures.embedding import embed as embed
 from .measures.entropy import entropy as entropy
 from .measures.redundancy import redundancy as redundancy
@@ -20,9 +20,9 @@ from .models.catalogue import load_model as load_model
 from .models.catalogue import save_model as save_model
 from .models.catalogue import train as train
 from .report.pages import write_report as write_report
-from .risk.evaluation import evaluate as evaluate
-from .risk.review import assess as assess
-from .risk.survey import survey as survey
+from .risk.assessment import assess as assess
+from .risk.evaluation.folds import evaluate as evaluate
+from .risk.survey.repository import survey as survey
 from .study.run import run_study as run_study
 from .syntax.antlr import AntlrParser as AntlrParser
 from .syntax.parsing import parse as parse

@@ -20,7 +20,7 @@ def test_json_contracts(project, tmp_path):
         assert finding.keys() >= {"commit", "risk", "reasons", "functions", "lines"}
         assert finding["functions"][0].keys() >= {"path", "name", "start_line", "end_line", "risk"}
         assert finding["lines"][0].keys() >= {"path", "line", "risk", "bits", "z"}
-    assert review["model"] == "own"
+    assert review["model"] == "prior"
 
     counts = as_json("-C", project, "mine", "--output", "out", "--tables", "csv", cwd=tmp_path)
     assert counts["commits"] == int(project.git("rev-list", "--count", "HEAD"))

@@ -4,6 +4,7 @@ from filelock import FileLock
 from lsp_client import editing
 
 from astonish import assess
+from astonish.core.text import percent
 
 ODD = '    label = "😀é"; value = zq(item) ^ ~wx >> 0x7F\n'
 UNITS_BEFORE_ZQ = ODD.index("zq") + 1  # the emoji takes two
@@ -55,7 +56,7 @@ def test_diagnostics_hover_and_completion_on_an_unsaved_buffer(project):
             (change,) = assess(project).commits
             assert found.code == change.lines[0].fingerprint
             assert (
-                f"({change.lines[0].bits:.0f} bits). This file's change has a {change.risk:.0%} risk"
+                f"({change.lines[0].bits:.0f} bits). This file's change has a {percent(change.risk)} risk"
                 in found.message
             )
             project.commit("Keep it")

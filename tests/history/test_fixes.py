@@ -1,6 +1,6 @@
 import pytest
 
-from astonish.history.fixes import fix_evidence
+from astonish.history.fixes.messages import fix_evidence
 from astonish.syntax.paths import is_product, why_left_out
 
 

@@ -74,7 +74,7 @@ def test_shallow_clone_does_not_blame_its_boundary_and_recovers(repo, tmp_path):
 
 
 def test_deep_shallow_clone_uses_the_prior(project, tmp_path):
-    assert assess(project.clone(tmp_path / "shallow", "--depth=150")).model == "prior"
+    assert assess(project.clone(tmp_path / "shallow", "--depth=150"), model="own").model == "prior"
 
 
 @pytest.mark.parametrize("spec", ["blob:none", "tree:0"])

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from astonish import AstonishError, mine
-from astonish.history.trackers import connection, read_bugs, services
+from astonish.history.fixes.trackers import connection, read_bugs, services
 
 APRIL_30 = 1_272_642_840  # 2010-04-30 15:54 UTC
 TOKEN = "s3cret-t0ken"

@@ -5,8 +5,8 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from astonish import AstonishError, evaluate
-from astonish.risk.label_files import read_commit_labels, read_line_labels
-from astonish.risk.metrics import best_threshold, commit_metrics, line_metrics
+from astonish.risk.evaluation.label_files import read_commit_labels, read_line_labels
+from astonish.risk.evaluation.metrics import best_threshold, commit_metrics, line_metrics
 
 A, B = "a" * 40, "b" * 40
 
@@ -15,6 +15,7 @@ def test_folds_baselines_and_hindsight(project):
     honest, hindsight = evaluate(project), evaluate(project, hindsight=True)
     assert list(honest.overall) == [
         "default",
+        "own",
         "kamei",
         "lines-added",
         "prior",
@@ -24,7 +25,7 @@ def test_folds_baselines_and_hindsight(project):
     assert sum(band.commits for band in honest.reliability) == len(honest.predictions)
     assert honest.reliability[0].buggy < honest.reliability[-1].buggy
     assert [fold.test for fold in honest.folds] == [honest.commits // 10] * 5
-    assert honest.pooled["default"]["auc"] > 0.85
+    assert honest.pooled["own"]["auc"] > 0.85
     assert honest.overall["kamei"]["brier"] == pytest.approx(
         np.mean([f.models["kamei"]["brier"] for f in honest.folds])
     )
@@ -42,14 +43,16 @@ def test_supplied_labels_never_reach_back_in_time(project, tmp_path):
             *(f"ours,{commit[:12]},{int(buggy)}" for commit, buggy in sorted(truth.items())),
         ]
         (tmp_path / "labels.csv").write_text("\n".join(["repo,commit,buggy", *rows]))
-        return evaluate(project, labels=tmp_path / "labels.csv")
+        return evaluate(project, model="own", labels=tmp_path / "labels.csv")
 
     first = run()
     tested, _, risks = zip(*first.predictions, strict=True)
     assert first.skipped_label_rows == 1
     assert list(tested) == commits[-5 * (len(commits) // 10) :]
-    assert first.pooled["default"]["auc"] == roc_auc_score([truth[commit] for commit in tested], risks)
-    assert first.pooled["out-of-the-box"]["auc"] != first.pooled["default"]["auc"]
+    assert first.pooled["own"]["auc"] == roc_auc_score([truth[commit] for commit in tested], risks)
+    assert (
+        first.pooled["out-of-the-box"]["auc"] == first.pooled["default"]["auc"] != first.pooled["own"]["auc"]
+    )
     truth |= {commit: not truth[commit] for commit, fold, _ in first.predictions if fold >= 3}
     pairs = zip(first.predictions, run().predictions, strict=True)
     assert all((before == after) == (before[1] <= 3) for before, after in pairs)

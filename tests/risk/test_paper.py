@@ -8,10 +8,10 @@ from sklearn.ensemble import RandomForestClassifier
 
 from astonish import AstonishError, assess, evaluate, save_model, train
 from astonish.history.function_trees import FunctionTrees
-from astonish.history.mining import open_history
-from astonish.history.repository import Repository
-from astonish.risk.paper import predictor
-from astonish.risk.paper.forest import RandomForest
+from astonish.history.git.repository import Repository
+from astonish.history.opening import open_history
+from astonish.risk.models.paper import embedding
+from astonish.risk.models.paper.forest import RandomForest
 
 
 def test_the_stored_forest_votes_as_scikit_learns_does():
@@ -37,15 +37,14 @@ def test_changed_functions_come_with_both_sides(repo):
         "Change", {"a.py": outer.format(2) + "class C:\n    x = 1\n", "b.go": "package b\nfunc New() {}\n"}
     )
     with open_history(Repository.find(repo), 1) as history:
-        commits = history.read([repo.head])
-        history.analyse()
-        trees = FunctionTrees.of(history, commits)
+        change = history.changes.of(history.commits[repo.head])
+        trees = FunctionTrees.of(history, [change])
 
     def words(language, index):
         document = trees.corpora[language].document(index) if index >= 0 else None
         return document and b" ".join(map(document.vocabulary.__getitem__, document.tokens[:-1])).decode()
 
-    assert {tuple(words(c.language, side) for side in c[3:]) for c in trees.changes[commits[0]]} == {
+    assert {tuple(words(c.language, side) for side in c[3:]) for c in trees.changes[change]} == {
         ("def inner ( b ) : return b + 1", "def inner ( b ) : return b + 2"),
         ("def gone ( ) : pass", None),
         (None, "func New ( ) { }"),
@@ -53,9 +52,9 @@ def test_changed_functions_come_with_both_sides(repo):
 
 
 def test_evaluate_gives_the_papers_tables_from_an_encoder_that_saw_no_test_code(project, monkeypatch):
-    seen, fit = [], predictor.fit
+    seen, fit = [], embedding.fit
     monkeypatch.setattr(
-        predictor, "fit", lambda spec, corpus, progress: seen.append(corpus) or fit(spec, corpus)
+        embedding, "fit", lambda spec, corpus, progress: seen.append(corpus) or fit(spec, corpus)
     )
     found = evaluate(project, model="paper", hindsight=True, jobs=1)
     assert list(found.overall)[:2] == ["paper", "paper-enn"]

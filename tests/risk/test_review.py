@@ -5,12 +5,9 @@ import pytest
 from repos import CALCULATOR, Repo
 
 from astonish import AstonishError, assess
-from astonish.history.mining import open_history
-from astonish.history.repository import Repository
-from astonish.models.project import ProjectModel
-from astonish.risk.naturalness import MovingModel
-from astonish.syntax.document import Document
-from astonish.syntax.source import Source
+from astonish.history.git.repository import Repository
+from astonish.history.opening import open_history
+from astonish.risk.features.counts import TreeCounts
 
 PLAIN = "def step_900(item):\n    value = load(item, 3)\n    return value\n"
 TANGLED = PLAIN.replace("    return", "    if value > limit_900:\n        value -= 900\n    return")
@@ -29,11 +26,11 @@ def test_a_young_repository_uses_the_prior_and_says_so(repo):
 
 
 def test_own_model_takes_over_and_learns_what_gets_fixed(project):
-    assert assess(project, "HEAD~110").model == "prior"
+    assert assess(project, "HEAD~110", model="own").model == "prior"
     risks = []
     for text in (PLAIN, TANGLED):
         project.write({"app/new.py": text})
-        review = assess(project)
+        review = assess(project, model="own")
         risks.append(review.commits[0].risk)
     assert review.model == "own"
     assert risks[1] > 1.5 * risks[0]
@@ -53,21 +50,7 @@ def test_no_argument_scores_the_latest_twenty_non_merges_riskiest_first(project)
     assert cut.commits[0].lines == review.commits[0].lines[:2]
 
 
-@pytest.mark.parametrize("model", ["default", "kamei", "lines-added"])
-def test_a_score_is_the_same_whether_later_commits_exist_and_whatever_is_cached(project, tmp_path, model):
-    side = project.git("rev-list", "--merges", "-1", "HEAD~15") + "^2"
-    target = project.git("rev-parse", side)
-    assess(project, model=model)
-    project.git("branch", "early", target)
-    early = project.clone(tmp_path / "early", "--single-branch", "--branch=early")
-    expected = assess(early, "HEAD", top=0, model=model)
-    assert expected.model == "own"
-    assert (
-        assess(project, target, top=0, model=model) == expected == assess(early, "HEAD", top=0, model=model)
-    )
-
-
-def test_count_models_hold_exactly_the_tree_they_are_moved_to(project):
+def test_counts_moved_to_a_tree_and_narrowed_to_a_change_equal_a_fresh_count(project):
     project.commit(
         "Java", {"A.java": "class A {\n  int f() {\n    a();\n    b();\n  }\n}\n", "a.kt": "val a = 1\n"}
     )
@@ -75,25 +58,26 @@ def test_count_models_hold_exactly_the_tree_they_are_moved_to(project):
     project.edit("Wrap", "A.java", "    a();\n    b();\n", "    if (c) {\n    a();\n    b();\n    }\n")
     project.commit("Move and delete", {"app/module1.py": None, "a.kt": None, "a.kts": "val a = 1\n"})
     project.edit("Generate", "app/module2.py", "import os", "# @generated\nimport os")
+    project.commit("Make a test of it", {"app/module3.py": None, "tests/module3.py": PLAIN})
+    project.git("mv", "app/module4.py", "app/renamed.py")
+    project.commit("Rename", {"b.js": "const a = load(1)\n"})
+    project.git("mv", "b.js", "b.ts")
+    project.commit("Type it")
+    for path in ("A.java", "a.kts", "b.ts", "app/renamed.py", "tests/module3.py"):
+        project.commit("Repeat", {path: 2 * (project.path / path).read_text()})
     with open_history(Repository.find(project)) as history:
-        side = project.git("rev-parse", project.git("rev-list", "--merges", "-1", "HEAD") + "^2")
-        moving = MovingModel(history)
-        commits = history.read([project.head, side, project.git("rev-parse", "HEAD~1")])
-        history.analyse()
-        for commit in commits:
-            expected = ProjectModel()
-            for path in project.git("ls-tree", "-r", "--name-only", commit.hash).split():
-                version, text = (
-                    history.versions.at(commit, path),
-                    project.git("show", f"{commit.hash}:{path}"),
+        changes = history.changes.of_each(history.commits.recent(history.commits[project.head])[:40])
+        moving, compared = TreeCounts(history), 0
+        for change in [*moving.prepare(changes), *changes[::3]]:
+            fresh = TreeCounts(history, is_for_any_line=True)
+            for file in (file for file in change.files if len(file.edit.written)):
+                found, expected = (
+                    c.model_for(change, file).score(file.delta.written) for c in (moving, fresh)
                 )
-                if "@generated" not in text:
-                    document = Document.of(Source.of(text.encode()), version.language)
-                    code, _ = document.read(np.ones(document.source.rows, bool))
-                    expected.learn(code, version.lineage, version.language)
-            assert sorted(moving.at(commit).table.entries().tolist()) == sorted(
-                expected.table.entries().tolist()
-            )
+                assert np.array_equal(found.token_bits, expected.token_bits)
+                assert np.array_equal(found.node_bits, expected.node_bits)
+                compared += 1
+    assert compared > 40
 
 
 def test_work_tree_index_and_commit_score_alike(project):

@@ -18,8 +18,8 @@ from samples import write_project
 
 from astonish import AstonishError, run_study
 from astonish.core.statistics import PairedEffect
-from astonish.history.mining import open_history
-from astonish.history.repository import Repository
+from astonish.history.git.repository import Repository
+from astonish.history.opening import open_history
 from astonish.study import published
 from astonish.study.buggy_lines import bits_around_fixes
 

@@ -26,7 +26,9 @@ Folder = Annotated[
 ]
 Jobs = Annotated[int | None, typer.Option(min=1, help="Worker processes. By default one a core, up to 4.")]
 Seed = Annotated[int, typer.Option(min=0, help="Seed for random choices, where the command makes any.")]
-Model = Annotated[str, typer.Option(help="The risk model: default, paper, paper-enn, kamei or lines-added.")]
+Model = Annotated[
+    str, typer.Option(help="The risk model: default, own, paper, paper-enn, kamei or lines-added.")
+]
 Issues = Annotated[
     list[str] | None,
     typer.Option(

@@ -16,6 +16,8 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 def compiled(function: _Function, **options: Any) -> _Function:
     """Compile a loop with Numba on first use, and keep the machine code if any folder will take it."""
     loop = numba.njit(nogil=True, **options)(function)
+    if loop is function:  # NUMBA_DISABLE_JIT leaves it as Python, where hashing's overflow would be warned of
+        return cast(_Function, np.errstate(over="ignore")(function))
     with suppress(RuntimeError):
         loop.enable_caching()
     return cast(_Function, loop)

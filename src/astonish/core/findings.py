@@ -1,6 +1,8 @@
 """What a review finds. Reporters take only these, and tables."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+RISKY_LINE = "risky-line"  # the rule of a finding that is a mere place in the ranking
 
 
 @dataclass(frozen=True)
@@ -11,32 +13,50 @@ class SurprisingToken:
 
 
 @dataclass(frozen=True)
-class LineFinding:
+class RankedLine:
     path: str
     line: int
-    risk: float
-    bits: float  # summed over its tokens
-    z: float  # its bits a token, in standard deviations from the mean for its kind of line
-    tree_bits: float
-    function: str | None
     code: str
-    surprising: list[SurprisingToken]
+    function: str | None
     fingerprint: str
-    dismissed: bool  # by a comment in the code
+    risk: float = 0.0
+    bits: float = 0.0  # summed over its tokens
+    z: float = 0.0  # its bits a token, in standard deviations from the mean for its kind of line
+    tree_bits: float = 0.0
+    surprising: list[SurprisingToken] = field(default_factory=list)
+    dismissed: bool = False  # by a comment in the code, or by its fingerprint in the settings
 
 
 @dataclass(frozen=True)
-class Annotation:
-    """One of the few lines that are worth interrupting someone for."""
-
-    line: LineFinding
-    commit: str | None
-    change_risk: float
-    reasons: list[str]
+class CommitEvidence:
+    commit: str
+    subject: str
 
 
 @dataclass(frozen=True)
-class FunctionFinding:
+class CodeEvidence:
+    path: str
+    line: int
+    code: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One thing to check at one place."""
+
+    rule: str
+    line: RankedLine
+    message: str
+    suggestion: str | None = None  # the line's new text
+    evidence: list[CommitEvidence | CodeEvidence] = field(default_factory=list)
+    # Of the change that it is in:
+    commit: str | None = None
+    change_risk: float = 0.0
+    reasons: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class RankedFunction:
     path: str
     name: str
     start_line: int
@@ -53,20 +73,44 @@ class Unscored:
 
 
 @dataclass(frozen=True)
-class Finding:
+class Standing:
+    """Where a change stands among the recent commits to the product's code."""
+
+    recent: int
+    riskier_than: int  # of those
+
+    @property
+    def is_in_safer_half(self) -> bool:
+        return 2 * self.riskier_than < self.recent
+
+    def __str__(self) -> str:
+        """
+        >>> print(Standing(40, 31), Standing(40, 5), sep="\\n")
+        Riskier than 31 of the last 40 changes to code here
+        In the safer half: riskier than 5 of the last 40 changes to code here
+        """
+        count = {0: "none", self.recent: "all"}.get(self.riskier_than, self.riskier_than)
+        start = "In the safer half: riskier" if self.is_in_safer_half else "Riskier"
+        return f"{start} than {count} of the last {self.recent} changes to code here"
+
+
+@dataclass(frozen=True)
+class ChangeReview:
     """One change: a commit, a range, the index or the work tree. Its lists are riskiest first."""
 
     commit: str | None
     subject: str
     risk: float
-    usual_risk: float  # of a change to the product's code
+    usual_risk: float  # the mean of the recent commits'; without a standing, that of other projects
+    standing: Standing | None  # None where there are too few recent commits
     model: str  # "own" or "prior"
     reasons: list[str]
-    functions: list[FunctionFinding]
-    lines: list[LineFinding]
+    functions: list[RankedFunction]
+    lines: list[RankedLine]
     unscored: list[Unscored]
     parse_errors: list[str]  # files scored in spite of code that the grammar rejects
     bulk: bool
+    findings: list[Finding] = field(default_factory=list, repr=False, compare=False)  # dismissed ones too
 
 
 @dataclass(frozen=True)
@@ -90,13 +134,14 @@ class Review:
     scope: str
     model: str
     training: Training
-    commits: list[Finding]
+    commits: list[ChangeReview]
     commits_scored: int
-    overall: Finding | None
-    findings: list[Annotation]
+    overall: ChangeReview | None
+    findings: list[Finding]
     fail_above: float | None
     notes: list[str]
     warnings: list[str]
+    rules: dict[str, str]  # the documentation of each rule that was run
 
     @property
     def tripped(self) -> bool:
@@ -104,4 +149,4 @@ class Review:
 
     def exceeds(self, threshold: float) -> bool:
         """Whether any commit's risk is above the threshold. `top` never cuts the riskiest."""
-        return any(finding.risk > threshold for finding in self.commits)
+        return any(change.risk > threshold for change in self.commits)

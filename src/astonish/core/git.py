@@ -2,10 +2,12 @@
 
 import os
 import subprocess
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryFile
+from typing import IO
 
 from astonish.core.errors import AstonishError
 
@@ -38,34 +40,55 @@ class Git:
     cleared: tuple[str, ...] = ("core.fsmonitor",)  # settings that name programs
 
     def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        # With the output as the only pipe, it is read in one go and not in small polled pieces.
+        with TemporaryFile() as request, TemporaryFile() as complaints:
+            request.write(stdin)
+            request.seek(0)
+            with self._start(arguments, request, complaints) as process:
+                assert process.stdout
+                output = process.stdout.read()
+            complaints.seek(0)
+            message = complaints.read().decode(errors="replace").strip()
+        if "unknown option: --config-env" in message:
+            raise AstonishError("this git is too old; install git 2.32 or newer")
+        if process.returncode:
+            raise GitError(message or f"git {arguments[0]} failed with status {process.returncode}", output)
+        return output
+
+    @contextmanager
+    def serving_objects(self) -> Iterator[Callable[[str], bytes | None]]:
+        """Yields a way to read objects one at a time from one process. It gives None for a missing one."""
+        with self._start(("cat-file", "--batch"), subprocess.PIPE, subprocess.DEVNULL) as process:
+
+            def read(name: str) -> bytes | None:
+                assert process.stdin
+                assert process.stdout
+                os.write(process.stdin.fileno(), as_lines([name]))
+                if not (header := process.stdout.readline().split()):
+                    raise GitError(f"git cannot read the object {name}; `git fsck` may say why")
+                return process.stdout.read(int(header[-1]) + 1)[:-1] if header[-1].isdigit() else None
+
+            yield read
+
+    def _start(
+        self, arguments: Iterable[str], stdin: IO[bytes] | int, stderr: IO[bytes] | int
+    ) -> "subprocess.Popen[bytes]":
         inherited = {
             name: value
             for name, value in os.environ.items()
             if not name.startswith("GIT_") or name == "GIT_EXEC_PATH"
         }
         settings = [f"--config-env={name}=ASTONISH_EMPTY" for name in self.cleared]
-        # With the output as the only pipe, it is read in one go and not in small polled pieces.
-        with TemporaryFile() as request, TemporaryFile() as complaints:
-            request.write(stdin)
-            request.seek(0)
-            try:
-                done = subprocess.run(
-                    ["git", "-C", str(self.folder), *settings, *arguments],
-                    stdin=request,
-                    stdout=subprocess.PIPE,
-                    stderr=complaints,
-                    env={**inherited, **_FIXED_ENVIRONMENT, **self.environment},
-                    check=False,
-                )
-            except FileNotFoundError as error:
-                raise AstonishError("git was not found; install git 2.32 or newer") from error
-            complaints.seek(0)
-            message = complaints.read().decode(errors="replace").strip()
-        if "unknown option: --config-env" in message:
-            raise AstonishError("this git is too old; install git 2.32 or newer")
-        if done.returncode:
-            raise GitError(message or f"git {arguments[0]} failed with status {done.returncode}", done.stdout)
-        return done.stdout
+        try:
+            return subprocess.Popen(
+                ["git", "-C", str(self.folder), *settings, *arguments],
+                stdin=stdin,
+                stdout=subprocess.PIPE,
+                stderr=stderr,
+                env={**inherited, **_FIXED_ENVIRONMENT, **self.environment},
+            )
+        except FileNotFoundError as error:
+            raise AstonishError("git was not found; install git 2.32 or newer") from error
 
     def line(self, *arguments: str, stdin: bytes = b"") -> str:
         return os.fsdecode(self.run(*arguments, stdin=stdin).removesuffix(b"\n"))

@@ -11,6 +11,8 @@ BULK_FILES = 100
 BULK_LINES = 10_000
 MAX_CHANGED_FILES = 20_000  # of source, in a change that is scored
 
+RECENT_COMMITS = 2000  # the past that a review reads
+
 # Aligning two sequences takes the product of their lengths in bits of memory.
 MAX_ALIGNMENT_CELLS = 400_000_000
 

@@ -30,9 +30,14 @@ class Settings:
     revision: str | None = field(default=None, metadata={"hidden": True})  # None for the work tree
 
     @property
-    def of_history(self) -> tuple[object, ...]:
-        """All that changes how the history is read."""
-        return self.exclude, self.test_paths, self.fix_patterns, self.fixes, self.not_fixes
+    def of_paths(self) -> tuple[object, ...]:
+        """All that decides which files are read, and which are the product."""
+        return self.exclude, self.test_paths
+
+    @property
+    def of_fixes(self) -> tuple[object, ...]:
+        """All that decides which commits are fixes, but for the tracker."""
+        return self.fix_patterns, self.fixes, self.not_fixes
 
     def excludes(self, path: str) -> bool:
         return bool(self.exclude) and self._paths[0].match_file(_valid(path))

@@ -12,6 +12,14 @@ def counted(count: float, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def percent(risk: float) -> str:
+    return "<0.1%" if 0 < risk < 0.001 else f"{risk:.1%}" if 0 < risk < 0.095 else f"{risk:.0%}"
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
 def finite(value: float, digits: int = 6) -> float | None:
     """JSON has no infinity."""
     return round(float(value), digits) if math.isfinite(value) else None

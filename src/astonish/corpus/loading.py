@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from astonish.core.build import build_digest, digest
+from astonish.core.build import code_digest, digest
 from astonish.core.cache import user_cache
 from astonish.core.errors import AstonishError
 from astonish.core.files import reading
@@ -144,7 +144,7 @@ def _read_through_cache(
         return _read(found, language, jobs, progress)
     file = user_cache("corpora", _CACHED_CORPORA) / digest([path.resolve() for path in given], language)
     changes = [(stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for stat in stats]
-    key = digest(build_digest("core", "syntax", "corpus"), found, changes, language)
+    key = digest(code_digest(__name__), found, changes, language)
     with suppress(AstonishError, LookupError, ValueError):
         arrays, facts = load_arrays(file)
         if facts["key"] == key:

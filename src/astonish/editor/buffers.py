@@ -1,4 +1,4 @@
-"""An unsaved buffer, judged as a change to its committed file, without git or the disk."""
+"""An unsaved buffer, reviewed as a change to its committed file."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,25 +6,23 @@ from itertools import pairwise
 
 import numpy as np
 
+from astonish.core.findings import RISKY_LINE, ChangeReview, RankedLine
 from astonish.core.limits import MAX_SOURCE_BYTES
-from astonish.core.text import printable
-from astonish.editor.project import Committed, Project
-from astonish.history.alignment import common_runs
-from astonish.history.comparison import compare
-from astonish.history.edits import CodeDelta, Edit
-from astonish.risk.dismissal import allowance, fingerprints, is_marked
-from astonish.risk.expectations import Expectations, TokenSurprise
-from astonish.risk.features import HAZARD
-from astonish.risk.measuring import FileChange, measure_change
-from astonish.risk.norms import z_scores
-from astonish.risk.ranking import function_names
-from astonish.risk.reasons import explain
-from astonish.risk.training import prior
+from astonish.core.text import percent, printable
+from astonish.editor.project import Committed, OpenProject
+from astonish.history.changes import Change, Contents, File, FileChange
+from astonish.history.edits.alignment import common_runs
+from astonish.history.edits.comparison import compare
+from astonish.risk.features.expectations import Expectations, TokenSurprise
+from astonish.risk.findings import CANDIDATE_LINES, worth_showing
+from astonish.risk.pipeline import review
+from astonish.syntax.code import NO_CODE
 from astonish.syntax.detection import why_unreadable
 from astonish.syntax.document import Document, Hunk
 from astonish.syntax.source import Source
 
-_ODD_Z = 2.0  # a line this unusual is marked even in a quiet change
+_ODD_Z = 2.0  # a line this unusual is pointed out even in a quiet change
+_UNSAVED = "unsaved"  # in the place of a blob's name
 
 
 @dataclass(frozen=True)
@@ -32,96 +30,97 @@ class Mark:
     row: int
     message: str
     fingerprint: str
-    is_loud: bool  # the whole change is riskier than usual
+    is_finding: bool  # and not merely an odd line
 
 
 @dataclass(frozen=True)
 class Buffer:
-    project: Project
-    committed: Committed
+    opened: OpenProject
     document: Document
-    edit: Edit
-    delta: CodeDelta
+    change: Change
 
     @classmethod
-    def of(cls, project: Project, committed: Committed, text: str) -> "Buffer | None":
+    def of(cls, opened: OpenProject, committed: Committed, text: str) -> "Buffer | None":
         """None for what `risk` would not score."""
         source, old, kind = Source.of(text.encode(errors="replace")), committed.document, committed.kind
         if not kind.language or kind.left_out or len(source.text) > MAX_SOURCE_BYTES:
             return None
         if why_unreadable(source.text, source.line_starts):
             return None
-        hunks = _hunks(old.source if old else Source.of(b""), source)
+        old_source = old.source if old else Source.of(b"")
+        hunks = _hunks(old_source, source)
         # Text is often broken in mid-edit, and parsing it afresh each time would be slow.
         new, reread = (
             old.edited(source, hunks, exact=False) if old else (Document.of(source, kind.language), [])
         )
-        return cls(
-            project,
-            committed,
-            new,
-            *compare(old, new, (old.source.rows if old else 0, source.rows), hunks, reread),
+        edit, delta = compare(old, new, (old_source.rows, source.rows), hunks, reread)
+        contents = Contents(
+            edit=lambda _: edit,
+            delta=lambda _: delta,
+            blob=lambda name: source.text if name == _UNSAVED else old_source.text,
+            is_at_hand=True,
         )
+        file = FileChange(
+            committed.file, File(committed.path, _UNSAVED, kind.language, kind.is_product), contents
+        )
+        return cls(opened, new, Change("Unsaved changes", opened.head, files=[file], entries=1))
 
     def marks(self) -> list[Mark]:
-        (judge, settings), file = (self.project.judge, self.project.settings), self.committed
-        changed = FileChange(
-            0,
-            file.lineage,
-            file.kind.language,
-            file.kind.is_product,
-            self.edit,
-            lambda: self.delta,
-            file.past,
-        )
-        change, found = measure_change([changed], lambda: self.project.model)
-        if not len(lines := found.lines) or not file.kind.is_product:
-            return []
-        change[HAZARD] = prior("default").line.hazards(lines, np.zeros(len(lines), np.intp), 1)
-        risk, z = float(judge.change_risk(change, change)[0]), z_scores(lines, judge.norms)
-        likeliest = allowance(settings, risk, judge.usual_risk)
-        is_odd = np.isin(np.arange(len(lines)), found.marks["line"]) & (z >= _ODD_Z)
-        order = np.argsort(-judge.line.shares(lines), kind="stable")
-        chosen = [*dict.fromkeys([*order[:likeliest].tolist(), *order[is_odd[order]].tolist()])][
-            : settings.max_findings
+        """The review's findings, and then the oddest of its other lines."""
+        project = self.opened.project
+        with self.opened.lock:
+            if self.opened.is_closed:
+                return []
+            reviewed = review(self.change, project, self.opened.model, top=CANDIDATE_LINES)
+        findings = worth_showing(reviewed.findings, project.settings)
+        marks = [
+            _mark(f.line, _ranked(reviewed, f.line) if f.rule == RISKY_LINE else f.message, is_finding=True)
+            for f in findings
         ]
-        reasons = explain(judge.change, change, change, lines, False)[:2] if chosen else []
-        prints = fingerprints(file.path, function_names(self.edit, lines), lines["text"].tolist())
-        return [
-            Mark(
-                int(lines["row"][index]),
-                printable(
-                    f"{'Unusual for this project' if is_odd[index] else 'A likely place for a fault'} "
-                    f"({lines['bits'][index]:.0f} bits). This file's change has a {risk:.0%} risk of "
-                    f"needing a fix. {'. '.join(reasons)}."
-                ),
-                prints[index],
-                likeliest > 0,
-            )
-            for index in chosen
-            if not is_marked(self.document.source, int(lines["row"][index]))
-            and not prints[index].startswith(settings.dismissed)
+        taken = {finding.line.line for finding in reviewed.findings}
+        odd = [line for line in reviewed.lines if _is_odd(line) and line.line not in taken]
+        room = max(project.settings.max_findings - len(taken), 0) if self.change.product_files else 0
+        return marks + [
+            _mark(line, _ranked(reviewed, line), is_finding=False)
+            for line in odd[:room]
+            if not line.dismissed
         ]
 
     def surprise_at(self, row: int, character: int) -> tuple[TokenSurprise, float] | None:
         """The token there, and the bits of its whole line."""
-        model, file = self.project.model, (self.committed.lineage, self.committed.kind.language)
-        is_new = row in self.edit.written["row"]
-        code = self.delta.learned.select(self.delta.is_written) if is_new else self._expectations.code
-        code = code if is_new else code.select(code.lines["row"] == row)
+        (file,) = self.change.files
+        is_new = row in file.edit.written["row"]
+        whole = self._expectations.code
+        code = file.delta.written if is_new else whole.select(whole.lines["row"] == row)
         wanted = np.flatnonzero(code.lines["row"].repeat(code.lines["tokens"]) == row)
-        # A committed line must not vouch for itself.
-        model.learn(code, *file, -1 * (not is_new))
-        try:
-            tokens = list(self._expectations.of(model, code, wanted)) if len(wanted) else []
-        finally:
-            model.learn(code, *file, int(not is_new))
+        with self.opened.lock:
+            if self.opened.is_closed or not len(wanted):
+                return None
+            model = self.opened.project.counts.model_for(self.change, file)
+            with model.without(NO_CODE if is_new else code):
+                tokens = list(self._expectations.of(model, code, wanted))
         token = next((token for token in tokens if token.start <= character < token.end), None)
         return token and (token, sum(each.bits for each in tokens))
 
     @cached_property
     def _expectations(self) -> Expectations:
-        return Expectations(self.document, self.committed.lineage, self.committed.kind.language)
+        return Expectations(self.document)
+
+
+def _is_odd(line: RankedLine) -> bool:
+    return bool(line.surprising) and line.z >= _ODD_Z
+
+
+def _ranked(reviewed: ChangeReview, line: RankedLine) -> str:
+    what = "Unusual for this project" if _is_odd(line) else "A likely place for a fault"
+    return (
+        f"{what} ({line.bits:.0f} bits). This file's change has a {percent(reviewed.risk)} risk of needing a "
+        f"fix. {'. '.join(reviewed.reasons[:2])}."
+    )
+
+
+def _mark(line: RankedLine, message: str, is_finding: bool) -> Mark:
+    return Mark(line.line - 1, printable(message), line.fingerprint, is_finding)
 
 
 def _hunks(old: Source, new: Source) -> list[Hunk]:

@@ -1,16 +1,15 @@
-"""What the server knows of a repository at its HEAD. The history's lock is held only while that is read."""
+"""What the server knows of a repository at its HEAD."""
 
+import threading
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from astonish.core.settings import Settings
-from astonish.history.mining import open_history
-from astonish.history.repository import Repository
-from astonish.history.versions import Kind
-from astonish.models.project import ProjectModel
-from astonish.risk.facts import Facts
-from astonish.risk.measuring import FilePast
-from astonish.risk.training import Judge, checkpoint_for_child_of, judge_at
+from astonish.history.changes import File, Kind
+from astonish.history.git.repository import Repository
+from astonish.history.opening import open_history
+from astonish.risk.models.catalogue import risk_model
+from astonish.risk.project import Project
 from astonish.syntax.document import Document
 from astonish.syntax.source import Source
 
@@ -21,50 +20,32 @@ class Committed:
 
     path: str
     kind: Kind
-    document: Document | None = None  # None for a new file
-    lineage: int = 0
-    past: FilePast = FilePast()  # noqa: RUF009  (a tuple)
+    file: File | None = None  # None for a new file
+    document: Document | None = None
 
 
-@dataclass(frozen=True)
-class Project:
-    repository: Repository
-    head: str | None
-    settings: Settings
-    model: ProjectModel
-    judge: Judge
+class OpenProject:
+    """A project that stays open between edits. Hold `lock` while asking it anything."""
 
-    @classmethod
-    def load(cls, repository: Repository) -> "Project":
-        head = repository.head()
-        with open_history(repository) as history:
-            commit = history.read([head])[0] if head else None
-            history.analyse()
-            facts = Facts(history)
-            judge = judge_at(facts, "default", checkpoint_for_child_of(commit))
-            model = facts.model.at(commit)
-            facts.model.save()
-            return cls(repository, head, history.settings, model, judge)
+    def __init__(self, repository: Repository) -> None:
+        assert repository.work_tree
+        self._root, self._resources = repository.work_tree.resolve(), ExitStack()
+        self._history = history = self._resources.enter_context(open_history(repository))
+        self.lock, self.is_closed = threading.Lock(), False
+        self.head_name = repository.head()
+        self.head = history.commits[self.head_name] if self.head_name else None
+        self.project, self.model = Project(history, is_for_any_line=True), risk_model("default")
+        self._files = {file.path: file for file in history.changes.files_in(self.head)}
 
     def committed(self, file: Path) -> Committed:
-        assert self.repository.work_tree
-        path = file.relative_to(self.repository.work_tree.resolve()).as_posix()
-        kind = Kind.of(self.settings, path)
-        if not (self.head and kind.language) or kind.left_out:
+        path = file.relative_to(self._root).as_posix()
+        kind, known = Kind.of(self.project.settings, path), self._files.get(path)
+        content = self._history.clone.read_blob(known.blob) if known else None
+        if content is None:
             return Committed(path, kind)
-        with open_history(self.repository, settings=self.settings) as history:
-            (head,) = history.read([self.head])
-            history.analyse()
-            if not (version := history.versions.at(head, path)):
-                return Committed(path, kind)
-            facts, content = (
-                Facts(history),
-                history.objects.reader.read([version.blob]).get(version.blob, b""),
-            )
-            fixers = facts.fixers(version)
-            past = facts.past_of(version, head.time)._replace(
-                fixes_in=lambda rows: len(set(fixers[rows]) - {None})
-            )
-            return Committed(
-                path, kind, Document.of(Source.of(content), kind.language), version.lineage, past
-            )
+        return Committed(path, kind, known, Document.of(Source.of(content), kind.language))
+
+    def close(self) -> None:
+        with self.lock:
+            self.is_closed = True
+            self._resources.close()

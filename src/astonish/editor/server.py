@@ -77,7 +77,7 @@ class Server(LanguageServer):
                     ),
                     mark.message,
                     types.DiagnosticSeverity.Warning
-                    if mark.is_loud
+                    if mark.is_finding
                     else types.DiagnosticSeverity.Information,
                     code=mark.fingerprint,
                     source="astonish",
@@ -148,11 +148,7 @@ async def _hover(server: Server, params: types.HoverParams) -> types.Hover | Non
         return buffer and buffer.surprise_at(row, character)
 
     if not (found := await server.ask(uri, surprise)):
-        return (
-            types.Hover(_plain("Astonish is still reading this repository's history."))
-            if server.loading[uri]
-            else None
-        )
+        return types.Hover(_plain("Astonish is still reading this project.")) if server.loading[uri] else None
     token, line_bits = found
     lines = [
         f"{rows[row][token.start : token.end][:80]}: {token.bits:g} bits, of {line_bits:.0f} on this line"

@@ -1,6 +1,5 @@
 """The server's models. One thread loads them, so that another can answer with whatever is ready."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,23 +11,20 @@ from astonish.corpus.discovery import project_of
 from astonish.corpus.loading import load_project
 from astonish.corpus.sampling import sampled
 from astonish.editor.buffers import Buffer
-from astonish.editor.project import Committed, Project
-from astonish.history.configuration import settings_at
-from astonish.history.repository import Repository
-from astonish.history.versions import Kind
+from astonish.editor.project import Committed, OpenProject
+from astonish.history.git.configuration import settings_at
+from astonish.history.git.repository import Repository
 from astonish.models.catalogue import fit
-from astonish.models.project import ProjectModel
 from astonish.models.protocol import Model, Spec
 from astonish.syntax.detection import is_language, language_of
 
 _TOKENS_FOR_COMPLETION = 600_000
-_PYTHON = Kind("python", None, True)
 
 
 class Workspace:
     def __init__(self) -> None:
-        self._projects: dict[Path, Project] = {}
-        self._files: dict[Path, tuple[Project, Committed]] = {}
+        self._projects: dict[Path, OpenProject] = {}
+        self._files: dict[Path, tuple[OpenProject, Committed]] = {}
         self._buffers: dict[Path, tuple[str, Buffer | None]] = {}
         self._models: dict[tuple[Path, str], Model] = {}
         self._completers: dict[Path, Completer] = {}
@@ -40,18 +36,17 @@ class Workspace:
         repository = Repository.find(next(folder for folder in file.parents if folder.is_dir()))
         if not (root := repository.work_tree):
             raise AstonishError(f"{file} is not in a work tree")
-        project = self._projects.get(root)
-        if not project or (project.head, project.settings) != (repository.head(), settings_at(repository)):
-            project = self._projects[root] = Project.load(repository)
-        if self._files.get(file, (None,))[0] is not project:
-            committed = project.committed(file)
-            # So that no edit waits for loops to be compiled.
-            if trial := Buffer.of(
-                replace(project, model=ProjectModel()), Committed("a.py", _PYTHON), "f(x)\n"
-            ):
-                trial.marks()
-                trial.surprise_at(0, 0)
-            self._files[file] = project, committed
+        opened, stale = self._projects.get(root), None
+        state = repository.head(), settings_at(repository)
+        if not opened or (opened.head_name, opened.project.settings) != state:
+            opened, stale = OpenProject(repository), opened
+            self._projects[root] = opened
+        others = [other for other, (owner, _) in list(self._files.items()) if owner is stale]
+        for each in dict.fromkeys([file, *others]):
+            if self._files.get(each, (None,))[0] is not opened:
+                self._files[each] = opened, _warmed_up(opened, each)
+        if stale:
+            stale.close()
 
     def load_completion(self, file: Path) -> None:
         if file in self._completers or not is_language(language := language_of(file.name) or ""):
@@ -81,7 +76,7 @@ class Workspace:
         if not (loaded := self._files.get(file)):
             return None
         known_text, buffer = self._buffers.get(file, (None, None))
-        if known_text != text or (buffer and buffer.project is not loaded[0]):
+        if known_text != text or (buffer and buffer.opened is not loaded[0]):
             _, buffer = self._buffers[file] = text, Buffer.of(*loaded, text)
         return buffer
 
@@ -89,3 +84,13 @@ class Workspace:
         """None until the model is ready."""
         completer = self._completers.get(file)
         return completer.suggest(before, top) if completer else None
+
+
+def _warmed_up(opened: OpenProject, file: Path) -> Committed:
+    """Read a file as HEAD has it, and review a rewrite, so that no edit waits for counts or its past."""
+    with opened.lock:
+        committed = opened.committed(file)
+    if trial := Buffer.of(opened, committed, "f(x)\n"):
+        trial.marks()
+        trial.surprise_at(0, 0)
+    return committed

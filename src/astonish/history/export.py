@@ -13,12 +13,12 @@ from astonish.core.git import as_unicode
 from astonish.core.progress import Progress, shown, silent
 from astonish.core.tables import write_csv
 from astonish.core.types import Paths, StrPath
-from astonish.history.commits import Commit, CommitText, ancestors, in_time_order
-from astonish.history.edits import Edit
-from astonish.history.mining import History, open_history
-from astonish.history.repository import Repository
-from astonish.history.tracing import Tracer, ignored_commits
-from astonish.history.versions import Version
+from astonish.history.changes import Change
+from astonish.history.edits.edit import Edit
+from astonish.history.git.commits import Commit
+from astonish.history.git.repository import Repository
+from astonish.history.opening import open_history
+from astonish.history.szz.tracing import Tracer
 from astonish.syntax.functions import Function
 from astonish.syntax.source import Source
 
@@ -98,14 +98,13 @@ def mine(
     found = Repository.find(repository)
     tip = found.head() if revision is None else found.resolve(revision)
     with open_history(found, jobs, progress, issues, online) as history:
-        commits = in_time_order(ancestors(history.read([tip] if tip else [])))
-        history.analyse()
-        ignored, warnings = ignored_commits(history, tip or "HEAD", use_work_tree=True)
+        commits = history.ancestry.behind(history.commits[tip]) if tip else []
         tracer = Tracer(history)
-        evidence = tracer.fixes_among([commit for commit in commits if commit not in ignored])
+        tracer.parse_all(commits)
+        evidence = history.fixes.among(commits)
         links = {
-            fix: {suspect.commit: len(suspect.places) for suspect in tracer.trace(fix, ignored)}
-            for fix in shown(progress, "Tracing fixes", evidence)
+            fix: {cause.commit: len(cause.lines) for cause in causes}
+            for fix, causes in tracer.links_among(commits).items()
         }
         inducing = {commit for blamed in links.values() for commit in blamed}
         place = {commit: index for index, commit in enumerate(commits)}
@@ -121,16 +120,14 @@ def mine(
         }
         left_out, bulk, parse_errors = Counter[str | None](), 0, 0
         # In one pass, for a long history's edits do not all stay in memory.
-        for commit, text in zip(
-            shown(progress, "Making tables", commits), history.texts(commits), strict=True
-        ):
-            edits, is_bulk = [], False
-            if commit.has_own_change:
-                edits, is_bulk = [edit for _, edit in history.changes(commit)], history.is_bulk(commit)
-                rows["function_changes"] += _function_rows(history, commit, code)
-                left_out.update(version.left_out for version in history.versions.of_commit(commit))
-            flags = commit in links, commit in inducing, is_bulk, bool(commit.is_boundary)
-            rows["commits"].append((*_commit_row(commit, text, edits), *flags))
+        for commit in shown(progress, "Making tables", commits):
+            change, edits, is_bulk = history.changes.of(commit), [], False
+            if change.is_own:
+                edits, is_bulk = [file.edit for file in change.files], change.is_bulk
+                rows["function_changes"] += _function_rows(commit, change, code)
+                left_out.update(file.reason for file in change.left_out)
+            flags = commit in links, commit in inducing, is_bulk, not change.is_known
+            rows["commits"].append((*_commit_row(commit, change, edits), *flags))
             left_out.update(edit.skipped for edit in edits)
             bulk, parse_errors = bulk + is_bulk, parse_errors + sum(edit.has_error for edit in edits)
         columns = {**_COLUMNS, "function_changes": _COLUMNS["function_changes"] + _CODE_COLUMNS * code}
@@ -140,19 +137,19 @@ def mine(
             bulk,
             {reason: left_out[reason] for reason in sorted(filter(None, left_out))},
             parse_errors,
-            history.warnings() + warnings,
+            history.warnings(commits) + history.ignore_file_warnings(),
         )
 
 
-def _commit_row(commit: Commit, text: CommitText, edits: Sequence[Edit]) -> Row:
+def _commit_row(commit: Commit, change: Change, edits: Sequence[Edit]) -> Row:
     return (
         commit.hash,
-        " ".join(parent.hash for parent in commit.parents),
+        " ".join(commit.parents),
         commit.author,
-        text.author_time,
+        commit.author_time,
         commit.time,
-        text.message.rstrip(),
-        commit.files * commit.has_own_change,
+        commit.message.rstrip(),
+        change.entries if change.is_own else 0,
         len(edits),
         sum(edit.lines_added for edit in edits),
         sum(edit.lines_deleted for edit in edits),
@@ -160,37 +157,30 @@ def _commit_row(commit: Commit, text: CommitText, edits: Sequence[Edit]) -> Row:
     )
 
 
-def _function_rows(history: History, commit: Commit, with_code: bool) -> Iterator[Row]:
-    changes = [(v, history.versions.before(v), edit) for v, edit in history.changes(commit) if edit.functions]
-    blobs = {side.blob for *sides, _ in changes for side in sides if with_code and side and side.blob}
-    sources = {blob: Source.of(content) for blob, content in history.objects.reader.read(blobs).items()}
-    for version, before, edit in changes:
-        for change in edit.functions:
+def _function_rows(commit: Commit, change: Change, with_code: bool) -> Iterator[Row]:
+    for file in change.files:
+        old, new, functions = file.old, file.new, file.edit.functions
+        sources = [file.source(side) for side in (new, old) if with_code and functions]
+        for function in functions:
             yield (
                 commit.hash,
-                "added" if not change.before else "modified" if change.after else "deleted",
-                as_unicode(version.path),
-                *(change.after or (change.before and change.before.name, None, None)),
-                before and as_unicode(before.path),
-                *(change.before or (None, None, None)),
-                bool(version.is_product),
-                *change[2:],
-                version.blob or None,
-                before and before.blob,
-                *(
-                    (_code(sources, version, change.after), _code(sources, before, change.before))
-                    if with_code
-                    else ()
-                ),
+                "added" if not function.before else "modified" if function.after else "deleted",
+                as_unicode(file.path),
+                *(function.after or (function.before and function.before.name, None, None)),
+                old and as_unicode(old.path),
+                *(function.before or (None, None, None)),
+                file.is_product,
+                *function[2:],
+                new and new.blob,
+                old and old.blob,
+                *map(_code, sources, (function.after, function.before)),
             )
 
 
-def _code(sources: dict[str, Source], version: Version | None, function: Function | None) -> str | None:
-    if version is None or function is None:
+def _code(source: Source, function: Function | None) -> str | None:
+    if function is None:
         return None
-    return b"\n".join(
-        map(sources[version.blob].row, range(function.start_line - 1, function.end_line))
-    ).decode()
+    return b"\n".join(map(source.row, range(function.start_line - 1, function.end_line))).decode()
 
 
 def _table(columns: str, rows: list[Row]) -> "pyarrow.Table":

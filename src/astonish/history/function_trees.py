@@ -10,9 +10,8 @@ from astonish.core.jobs import paused_collection, run_all
 from astonish.corpus.arrays import Corpus, Entry
 from astonish.corpus.blocks import in_functions
 from astonish.corpus.encoding import encode_code
-from astonish.history.commits import Commit
-from astonish.history.mining import History
-from astonish.history.versions import Version
+from astonish.history.changes import Change, File, FileChange
+from astonish.history.opening import Clone, History
 from astonish.syntax.functions import Function
 from astonish.syntax.source import Source
 
@@ -24,8 +23,8 @@ _File = tuple[str, str]  # blob and language
 class Changed(NamedTuple):
     """One changed function of the product. `before` and `after` are documents of its language, or -1."""
 
-    version: Version
-    function: int  # in the version's edit
+    file: FileChange
+    function: int  # in the file's edit
     language: str
     before: int
     after: int
@@ -34,57 +33,59 @@ class Changed(NamedTuple):
 @dataclass(frozen=True)
 class FunctionTrees:
     corpora: dict[str, Corpus]  # by language; each distinct function once
-    changes: dict[Commit, list[Changed]]
+    changes: dict[Change, list[Changed]]
 
     @classmethod
-    def of(cls, history: History, commits: Sequence[Commit]) -> "FunctionTrees":
+    def of(cls, history: History, changes: Sequence[Change]) -> "FunctionTrees":
+        history.changes.parse(file for change in changes for file in change.product_files)
         edited = [
-            (version, index, [(history.versions.before(version), change.before), (version, change.after)])
-            for commit in commits
-            for version, edit in history.changes(commit)
-            if version.is_product
-            for index, change in enumerate(edit.functions)
+            (change, file, index, [(file.old, function.before), (file.new, function.after)])
+            for change in changes
+            for file in change.product_files
+            for index, function in enumerate(file.edit.functions)
         ]
         wanted: dict[_File, set[_Lines]] = {}
         for *_, sides in edited:
             for side, function in sides:
                 if side and function:
                     wanted.setdefault((side.blob, side.language), set()).add(function[1:])
-        corpora, document_of = _parse_all(history, wanted)
+        corpora, document_of = _parse_all(history.clone, wanted)
 
-        def document(language: str, side: Version | None, function: Function | None) -> int:
+        def document(language: str, side: File | None, function: Function | None) -> int:
             return document_of.get((side.blob, language, function[1:]), -1) if side and function else -1
 
-        changes: dict[Commit, list[Changed]] = {commit: [] for commit in commits}
-        for version, index, sides in edited:
+        found: dict[Change, list[Changed]] = {change: [] for change in changes}
+        for change, file, index, sides in edited:
             language = next(side.language for side, function in reversed(sides) if side and function)
             before, after = (document(language, *side) for side in sides)
             if max(before, after) >= 0:
-                changes[version.commit].append(Changed(version, index, language, before, after))
-        return cls(corpora, changes)
+                found[change].append(Changed(file, index, language, before, after))
+        return cls(corpora, found)
 
-    def used_by(self, commits: Sequence[Commit], language: str) -> Corpus:
-        changes = (change for commit in commits for change in self.changes[commit])
-        documents = {n for change in changes if change.language == language for n in change[3:]} - {-1}
+    def used_by(self, changes: Sequence[Change], language: str) -> Corpus:
+        functions = (function for change in changes for function in self.changes[change])
+        documents = {n for function in functions if function.language == language for n in function[3:]} - {
+            -1
+        }
         return self.corpora[language].take(sorted(documents))
 
 
 def _parse_all(
-    history: History, wanted: dict[_File, set[_Lines]]
+    clone: Clone, wanted: dict[_File, set[_Lines]]
 ) -> tuple[dict[str, Corpus], dict[tuple[str, str, _Lines], int]]:
     files = list(wanted)
 
     def tasks() -> Iterator[list[tuple[str, str, bytes, set[_Lines]]]]:
         for start in range(0, len(files), _FILES_AT_ONCE):
-            history.progress("Parsing changed functions", start, len(files))
+            clone.progress("Parsing changed functions", start, len(files))
             batch = files[start : start + _FILES_AT_ONCE]
-            contents = history.objects.reader.read({blob for blob, _ in batch})
+            contents = clone.objects.reader.read({blob for blob, _ in batch})
             yield [(*file, contents[file[0]], wanted[file]) for file in batch if file[0] in contents]
 
     parts: dict[str, list[Corpus]] = {}
     numbers: dict[str, dict[str, int]] = {}
     document_of: dict[tuple[str, str, _Lines], int] = {}
-    for results in run_all(_parse, tasks(), history.jobs):
+    for results in run_all(_parse, tasks(), clone.jobs):
         for corpus in results:
             known, fresh = numbers.setdefault(corpus.language, {}), []
             for index, entry in enumerate(corpus.entries):

@@ -19,8 +19,8 @@ _EVENTS_AT_ONCE = 50_000
 class CountTable:
     """An open-addressed table. An event is a symbol with a row of context keys, shortest context first."""
 
-    def __init__(self, entries: Array | None = None) -> None:
-        self._rebuild(np.empty(0, SLOT) if entries is None else entries, 0)
+    def __init__(self) -> None:
+        self._rebuild(np.empty(0, SLOT), 0)
 
     @classmethod
     def from_array(cls, stored: Array, used: int) -> "CountTable":
@@ -42,6 +42,14 @@ class CountTable:
             part = slice(start, start + _EVENTS_AT_ONCE)
             self._make_room(contexts[part])
             self._used += _add(self._slots, contexts[part], symbols[part], times)
+
+    def add_within(self, focus: Array, contexts: Array, symbols: Array, times: Array) -> None:
+        """Count each event its own number of `times`, but only in the contexts that the focus lets through.
+
+        The focus is a table of flags, as long as a power of two, which the upper half of a key indexes.
+        """
+        self._make_room(contexts)
+        self._used += _add_within(self._slots, focus, contexts, symbols, times)
 
     def evidence(self, contexts: Array, symbols: Array) -> Array:
         """For each event and context: the symbol's count, the context's total, and its distinct symbols."""
@@ -142,6 +150,16 @@ def _add(slots: Array, contexts: Array, symbols: Array, times: int) -> int:
     for event in range(len(symbols)):
         for order in range(contexts.shape[1]):
             taken += _count(slots, contexts[event, order], symbols[event], times)
+    return taken
+
+
+@compiled
+def _add_within(slots: Array, focus: Array, contexts: Array, symbols: Array, times: Array) -> int:
+    taken, last = 0, np.uint64(len(focus) - 1)
+    for event in range(len(symbols)):
+        for order in range(contexts.shape[1]):
+            if focus[(contexts[event, order] >> np.uint64(32)) & last]:
+                taken += _count(slots, contexts[event, order], symbols[event], times[event])
     return taken
 
 

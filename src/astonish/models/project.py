@@ -1,7 +1,8 @@
 """What a project's code makes likely: n-grams with a cache for each file, and tree contexts."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,11 +10,14 @@ import numpy as np
 from astonish.core.arrays import Array, compiled
 from astonish.models.counts import COUNT, CountTable, bits_of, combine, ngram_contexts, with_cache
 from astonish.syntax.code import Code
+from astonish.syntax.tally import Tally
 
 ORDER = 4
 CACHE_ORDER = 3
 NODE_KINDS = 1024  # no grammar has more
-_PROJECT = 1  # a key space; a file's is its lineage, and a grammar's the hash of its name
+_PROJECT = 1  # a key space; each file's cache has its own, and a grammar's is the hash of its name
+_FOCUS_BITS = 22
+_TOKENS_AT_ONCE = 100_000
 
 
 @dataclass(frozen=True)
@@ -22,51 +26,109 @@ class Surprise:
     node_bits: Array
 
 
+class Focus:
+    """The contexts worth counting, as a filter over their keys. It may let others through too.
+
+    Scoring a few lines needs the counts in their contexts alone, which take far less time and memory than a
+    large project's.
+    """
+
+    def __init__(self, is_everything: bool = False) -> None:
+        self.passes = np.full(1 if is_everything else 1 << _FOCUS_BITS, is_everything)
+
+    def widen(self, code: Code, language: str) -> bool:
+        """Let through the contexts of these lines. Returns whether any is new."""
+        events = _project_events(Tally.of(code), language)
+        keys = np.concatenate([contexts.ravel() for contexts, *_ in events])
+        places = (keys >> np.uint64(32)) & np.uint64(len(self.passes) - 1)
+        is_wider = not self.passes[places].all()
+        self.passes[places] = True
+        return is_wider
+
+
+_EVERYTHING = Focus(is_everything=True)
+
+
 class ProjectModel:
-    """Each line is a sentence. `file` is any number that stays with a file."""
+    """Each line is a sentence. Only lines that the focus took in beforehand can be scored."""
 
-    def __init__(self, table: CountTable | None = None) -> None:
-        self.table = table or CountTable()
+    def __init__(self, focus: Focus = _EVERYTHING) -> None:
+        self.table, self._focus, self._last_space = CountTable(), focus, _PROJECT
 
-    def learn(self, code: Code, file: int, language: str, times: int = 1) -> None:
-        """With `times=-1`, forget."""
-        if len(code.lines):
-            for contexts, symbols in _events(code, file, language):
-                self.table.add(contexts, symbols, times)
+    def learn(self, tallies: Sequence[Tally], language: str, times: int = 1) -> None:
+        """Count code as the project's. With `times=-1`, forget it."""
+        for tally in Tally.joined(tallies, _TOKENS_AT_ONCE):
+            for contexts, symbols, repeats in _project_events(tally, language):
+                self.table.add_within(self._focus.passes, contexts, symbols, times * repeats)
 
-    def score(self, code: Code, file: int, language: str) -> Surprise:
+    def new_cache(self) -> int:
+        """The number of an empty cache, for one file."""
+        self._last_space += 1
+        return self._last_space
+
+    def learn_in_cache(self, cache: int, tally: Tally, times: int = 1) -> None:
+        self.table.add(*_token_events(tally, CACHE_ORDER, cache), times)
+
+
+@dataclass(frozen=True)
+class FileModel:
+    """The project's model, as seen from one file."""
+
+    project: ProjectModel
+    cache: int
+    language: str
+    is_counted: bool  # whether the file's code is part of the project's counts
+
+    def score(self, code: Code) -> Surprise:
         """The cache also sees the earlier of these lines. A token never seen pays for its spelling."""
-        project, local, tree = _events(code, file, language)
-        seen, escape = with_cache(self.table.predict(*project), self.table.predict(*local, adapt=True))
-        token_bits = bits_of(seen, escape, code.tokens["spelling"] / 16)
-        node_bits = bits_of(*self.table.predict(*tree), np.log2(NODE_KINDS))
-        return Surprise(token_bits, node_bits)
+        table, tally = self.project.table, Tally.of(code)
+        wide, tree = (table.predict(*events[:2]) for events in _project_events(tally, self.language))
+        seen, escape = with_cache(
+            wide, table.predict(*_token_events(tally, CACHE_ORDER, self.cache), adapt=True)
+        )
+        return Surprise(
+            bits_of(seen, escape, code.tokens["spelling"] / 16), bits_of(*tree, np.log2(NODE_KINDS))
+        )
 
-    def chances(
-        self, code: Code, file: int, language: str, tokens: Array, candidates: Array
-    ) -> Iterator[Array]:
+    def chances(self, code: Code, tokens: Array, candidates: Array) -> Iterator[Array]:
         """For each of these tokens, the probability that each candidate would stand in its place.
 
         It is 0 for one that has never followed the token before: being common is no reason to expect it.
         """
-        (project, _), (local, _), _ = _events(code, file, language)
+        table, tally = self.project.table, Tally.of(code)
+        spaces = _token_events(tally, ORDER, _PROJECT)[0], _token_events(tally, CACHE_ORDER, self.cache)[0]
         symbols = candidates["symbol"].astype(np.uint64)
         for token in tokens.tolist():
-            wide, near = (contexts[[token]].repeat(len(symbols), 0) for contexts in (project, local))
-            has_followed = self.table.evidence(wide[:, 1:2].copy(), symbols)[:, 0, COUNT] > 0
-            yield (
-                with_cache(self.table.predict(wide, symbols), self.table.predict(near, symbols))[0]
-                * has_followed
-            )
+            wide, near = (contexts[[token]].repeat(len(symbols), 0) for contexts in spaces)
+            followed = sum(table.evidence(side[:, 1:2].copy(), symbols)[:, 0, COUNT] for side in (wide, near))
+            yield with_cache(table.predict(wide, symbols), table.predict(near, symbols))[0] * (followed > 0)
+
+    @contextmanager
+    def without(self, code: Code) -> Iterator[None]:
+        """Forget some of the file's lines for a while, so that they do not vouch for themselves."""
+        self._learn(Tally.of(code), -1)
+        try:
+            yield
+        finally:
+            self._learn(Tally.of(code), 1)
+
+    def _learn(self, tally: Tally, times: int) -> None:
+        self.project.learn_in_cache(self.cache, tally, times)
+        if self.is_counted:
+            self.project.learn([tally], self.language, times)
 
 
-def _events(code: Code, file: int, language: str) -> list[tuple[Array, Array]]:
-    symbols, lengths = code.tokens["symbol"].astype(np.uint64), code.lines["tokens"].astype(np.int64)
-    places = code.nodes.view(np.uint16).reshape(-1, 4).astype(np.uint64)
+def _token_events(tally: Tally, order: int, space: int) -> tuple[Array, Array]:
+    symbols = tally.symbols.astype(np.uint64)
+    return ngram_contexts(symbols, tally.lengths.astype(np.int64), order, space), symbols
+
+
+def _project_events(tally: Tally, language: str) -> list[tuple[Array, Array, Array]]:
+    """For tokens and for nodes: the contexts, the symbols, and how often each event occurs."""
+    places = tally.nodes.view(np.uint16).reshape(-1, 4).astype(np.uint64)
     return [
-        (ngram_contexts(symbols, lengths, ORDER, _PROJECT), symbols),
-        (ngram_contexts(symbols, lengths, CACHE_ORDER, file), symbols),
-        (_tree_contexts(places, zlib.crc32(language.encode())), places[:, 0].copy()),
+        (*_token_events(tally, ORDER, _PROJECT), np.ones(len(tally.symbols), np.int32)),
+        (_tree_contexts(places, zlib.crc32(language.encode())), places[:, 0].copy(), tally.repeats),
     ]
 
 

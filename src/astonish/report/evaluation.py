@@ -9,11 +9,11 @@ from astonish.core.git import as_unicode
 from astonish.core.tables import write_csv
 from astonish.core.text import counted
 from astonish.report.measures import aligned
-from astonish.risk.evaluation import Evaluation
-from astonish.risk.metrics import Metrics
+from astonish.risk.evaluation.folds import Evaluation
+from astonish.risk.evaluation.metrics import Metrics
 
 if TYPE_CHECKING:
-    from astonish.risk.paper.evaluation import PaperFindings
+    from astonish.risk.evaluation.paper import PaperFindings
 
 _HEADINGS = {
     "auc": "AUC",
@@ -43,6 +43,9 @@ _LABELS = {
 def evaluation_lines(evaluation: Evaluation) -> Iterator[str]:
     labels = _LABELS[evaluation.labels]
     yield f"{counted(evaluation.commits, 'commit')}, {evaluation.buggy:,} buggy, by {labels}."
+    if evaluation.inducing_left_out:
+        more = counted(evaluation.inducing_left_out, "more inducing commit")
+        yield f"Left out: {more}, such as merges and bulk commits."
     if evaluation.skipped_label_rows:
         yield f"Skipped {counted(evaluation.skipped_label_rows, 'label row')} for commits that are not here."
     if evaluation.skipped_line_label_rows:
@@ -54,7 +57,7 @@ def evaluation_lines(evaluation: Evaluation) -> Iterator[str]:
         title = f"Fold {fold.fold}: train {fold.train:,} ({fold.train_buggy:,} buggy), "
         title += f"test {fold.test:,} ({fold.test_buggy:,} buggy)"
         yield from _table(
-            title if fold.fitted else f"{title}; too few to fit, so the prior is used", fold.models
+            title if fold.fitted else f"{title}; too few to fit, so all models use the prior", fold.models
         )
     yield from _table("Overall: the mean of the folds", evaluation.overall)
     yield from _table("Pooled over the folds", evaluation.pooled)

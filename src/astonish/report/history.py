@@ -5,7 +5,7 @@ from typing import Any
 
 from astonish.core.text import counted, printable
 from astonish.history.export import Mined
-from astonish.history.szz import Tracing
+from astonish.history.szz.commands import Tracing
 
 
 def mined_json(mined: Mined) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from astonish.core.text import printable
 from astonish.core.types import StrPath
 
 if TYPE_CHECKING:
-    from astonish.risk.survey import Survey
+    from astonish.risk.survey.repository import Survey
 
 _SIGNATURE = b'<meta name="generator" content="Astonish">'
 

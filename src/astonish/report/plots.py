@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
     from astonish.measures.entropy import Entropy
     from astonish.measures.zipf import ZipfFit
-    from astonish.risk.metrics import Band
-    from astonish.risk.paper.label_shift import LabelShift
+    from astonish.risk.evaluation.label_shift import LabelShift
+    from astonish.risk.evaluation.metrics import Band
 
 _FORMATS = ("png", "svg", "pdf")
 

@@ -1,4 +1,4 @@
-"""A review's annotations, in the forms that GitHub, GitLab and a commit hook show."""
+"""A review's findings, in the forms that GitHub, GitLab and a commit hook show."""
 
 import re
 from collections.abc import Iterator
@@ -6,62 +6,57 @@ from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
 
-from astonish.core.findings import Annotation, Finding, Review
+from astonish.core.findings import RISKY_LINE, ChangeReview, Finding, Review
 from astonish.core.git import as_unicode, encode_path
-from astonish.core.text import counted, printable
-from astonish.report.review import percent
+from astonish.core.text import counted, percent, printable, shortened
 
-RULE = "risky-line"
 _TITLE = "Worth a close look"
 _DESCRIPTION = (
-    "This change is likelier than usual to need a later fix, going by this repository's history, and this "
-    "line is among the likeliest places for the fault."
+    "This change is likelier than usual to need a later fix, and this line is among the likeliest places "
+    "for the fault."
 )
 _HELP = (
     "Read the line and its function with care. This is a ranking, not a detected bug. To dismiss it, put the "
     "comment `astonish: ignore` on the line, or add its fingerprint to `dismissed` in the settings."
 )
-_LONGEST_TOKEN, _LONGEST_CODE, _MOST_COMMITS = 40, 120, 10
+_LONGEST_CODE, _MOST_COMMITS = 120, 10
 
 
-def message(annotation: Annotation) -> str:
-    line = annotation.line
-    peak = max(line.surprising, key=lambda token: token.bits, default=None)
-    parts = [
-        f"This change has a {percent(annotation.change_risk)} risk of needing a fix, and this line is a "
-        "likely place",
-        *([f"Most surprising here: {_cut(peak.text, _LONGEST_TOKEN)}"] if peak else []),
-        *annotation.reasons[:2],
-        f"Fingerprint {line.fingerprint}",
-    ]
-    return printable(". ".join(parts) + ".")
+def message(finding: Finding) -> str:
+    return printable(f"{finding.message} Fingerprint {finding.line.fingerprint}.")
 
 
 def sarif(review: Review) -> dict[str, Any]:
-    rule = {
-        "id": RULE,
-        "name": "RiskyLine",
-        "shortDescription": {"text": _TITLE},
-        "fullDescription": {"text": _DESCRIPTION},
-        "help": {"text": _HELP, "markdown": _HELP},
-        "defaultConfiguration": {"level": "warning"},
-    }
-    driver = {"name": "Astonish", "semanticVersion": version("astonish"), "rules": [rule]}
+    rules = [_sarif_rule(RISKY_LINE, _TITLE, _DESCRIPTION, _HELP)]
+    rules += [_sarif_rule(rule, text.partition("\n")[0], text, text) for rule, text in review.rules.items()]
+    driver = {"name": "Astonish", "semanticVersion": version("astonish"), "rules": rules}
+    results = [_sarif_result(finding, [RISKY_LINE, *review.rules]) for finding in review.findings]
     return {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
-        "runs": [{"tool": {"driver": driver}, "results": list(map(_sarif_result, review.findings))}],
+        "runs": [{"tool": {"driver": driver}, "results": results}],
     }
 
 
-def _sarif_result(annotation: Annotation) -> dict[str, Any]:
-    line = annotation.line
+def _sarif_rule(rule: str, title: str, description: str, advice: str) -> dict[str, Any]:
+    return {
+        "id": rule,
+        "name": rule.title().replace("-", ""),
+        "shortDescription": {"text": title},
+        "fullDescription": {"text": description},
+        "help": {"text": advice, "markdown": advice},
+        "defaultConfiguration": {"level": "warning"},
+    }
+
+
+def _sarif_result(finding: Finding, rules: list[str]) -> dict[str, Any]:
+    line = finding.line
     # Square brackets would make a link, and braces a placeholder.
-    text = re.sub(r"[\\\[\]]", r"\\\g<0>", message(annotation)).replace("{", "{{").replace("}", "}}")
+    text = re.sub(r"[\\\[\]]", r"\\\g<0>", message(finding)).replace("{", "{{").replace("}", "}}")
     place = {"uri": quote(encode_path(line.path)), "uriBaseId": "%SRCROOT%"}
     return {
-        "ruleId": RULE,
-        "ruleIndex": 0,
+        "ruleId": finding.rule,
+        "ruleIndex": rules.index(finding.rule),
         "level": "warning",
         "message": {"text": text},
         "locations": [{"physicalLocation": {"artifactLocation": place, "region": {"startLine": line.line}}}],
@@ -69,28 +64,28 @@ def _sarif_result(annotation: Annotation) -> dict[str, Any]:
             "primaryLocationLineHash": f"{line.fingerprint}:1",
             "astonish/v1": line.fingerprint,
         },
-        "properties": {"risk": line.risk, "changeRisk": annotation.change_risk},
+        "properties": {"risk": line.risk, "changeRisk": finding.change_risk},
     }
 
 
 def gitlab(review: Review) -> list[dict[str, Any]]:
     return [
         {
-            "description": message(annotation),
-            "check_name": f"astonish/{RULE}",
-            "fingerprint": annotation.line.fingerprint,
+            "description": message(finding),
+            "check_name": f"astonish/{finding.rule}",
+            "fingerprint": finding.line.fingerprint,
             "severity": "major" if review.tripped else "minor",
-            "location": {"path": as_unicode(annotation.line.path), "lines": {"begin": annotation.line.line}},
+            "location": {"path": as_unicode(finding.line.path), "lines": {"begin": finding.line.line}},
         }
-        for annotation in review.findings
+        for finding in review.findings
     ]
 
 
 def github_lines(review: Review) -> Iterator[str]:
-    for annotation in review.findings:
-        path = _escaped(as_unicode(annotation.line.path), r"[%:,\x00-\x1f\x7f]")
-        where = f"file={path},line={annotation.line.line},title=Astonish%3A {_TITLE.lower()}"
-        yield f"::warning {where}::{_escaped(message(annotation), '%')}".replace("##", "#%23")
+    for finding in review.findings:
+        path = _escaped(as_unicode(finding.line.path), r"[%:,\x00-\x1f\x7f]")
+        where = f"file={path},line={finding.line.line},title=Astonish%3A {_TITLE.lower()}"
+        yield f"::warning {where}::{_escaped(message(finding), '%')}".replace("##", "#%23")
 
 
 def _escaped(text: str, unsafe: str) -> str:
@@ -98,23 +93,24 @@ def _escaped(text: str, unsafe: str) -> str:
 
 
 def brief_lines(review: Review) -> Iterator[str]:
-    for annotation in review.findings:
-        yield f"{printable(annotation.line.path)}:{annotation.line.line}: {message(annotation)}"
+    for finding in review.findings:
+        yield f"{printable(finding.line.path)}:{finding.line.line}: {message(finding)}"
 
 
 def markdown_lines(review: Review) -> Iterator[str]:
     yield "## Astonish\n"
     if whole := review.overall or (review.commits[0] if review.commits_scored == 1 else None):
         risk, usual = _plain(percent(whole.risk)), _plain(percent(whole.usual_risk))
-        yield f"**{risk}** risk of needing a later fix; {usual} is usual here.\n"
+        comparison = f"; {usual} is usual here. {whole.standing}" if whole.standing and whole.risk else ""
+        yield f"**{risk}** risk of needing a later fix{comparison}.\n"
         yield from (f"- {_plain(reason)}" for reason in whole.reasons)
         yield ""
     if review.tripped:
         yield f"**The gate tripped:** a commit's risk is above {review.fail_above:g}.\n"
     if review.findings:
         yield f"### {_TITLE}\n\n| Line | Code | Risk | Fingerprint |\n|---|---|--:|---|"
-        for line in (annotation.line for annotation in review.findings):
-            cells = _code(f"{line.path}:{line.line}"), _code(_cut(line.code.strip(), _LONGEST_CODE))
+        for line in (finding.line for finding in review.findings):
+            cells = _code(f"{line.path}:{line.line}"), _code(shortened(line.code.strip(), _LONGEST_CODE))
             yield f"| {' | '.join(cells)} | {_plain(percent(line.risk))} | `{line.fingerprint}` |"
     else:
         yield "No line stands out."
@@ -127,9 +123,9 @@ def markdown_lines(review: Review) -> Iterator[str]:
     yield from (f"<sub>{_plain(note)}</sub><br>" for note in (*review.notes, *review.warnings))
 
 
-def _commit_row(finding: Finding) -> str:
-    subject, risk = _code(_cut(finding.subject, _LONGEST_CODE)), _plain(percent(finding.risk))
-    return f"| `{(finding.commit or '')[:10]}` | {subject} | {risk} | {_plain(finding.reasons[0])} |"
+def _commit_row(change: ChangeReview) -> str:
+    subject, risk = _code(shortened(change.subject, _LONGEST_CODE)), _plain(percent(change.risk))
+    return f"| `{(change.commit or '')[:10]}` | {subject} | {risk} | {_plain(change.reasons[0])} |"
 
 
 def _plain(text: str) -> str:
@@ -140,7 +136,3 @@ def _plain(text: str) -> str:
 def _code(text: str) -> str:
     """GitHub makes no mentions, links or emoji inside code."""
     return f"<code>{_plain(text.expandtabs(1)).replace('.', '&#46;')}</code>"
-
-
-def _cut(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[: most - 1]}…"

@@ -8,86 +8,88 @@ import numpy as np
 
 from astonish.core.arrays import Array
 from astonish.core.findings import Training
-from astonish.core.progress import shown
-from astonish.history.commits import Commit, ancestors, in_time_order
-from astonish.history.tracing import ignored_commits
-from astonish.risk.classifier import Examples
-from astonish.risk.facts import Facts
-from astonish.risk.line_model import LineExamples
+from astonish.history.changes import Change
+from astonish.history.edits.analysis import MISSING
+from astonish.history.git.commits import Commit
+from astonish.history.opening import History
+from astonish.history.szz.tracing import Cause, Tracer
 
 WINDOW = 10_000  # the latest commits that are learned from
-_MOST_LINES_TO_LEARN_FROM = 3000
 
-BuggyLines = Mapping[Commit, Collection[tuple[int, int]]]  # (version, row)
+BuggyLines = Mapping[Change, Collection[tuple[str, int]]]  # paths and rows
 
 
 @dataclass(frozen=True)
 class Labelled:
-    commits: list[Commit]  # oldest first
+    changes: list[Change]  # commits, oldest first
     is_buggy: Array
-    exposure: Array
+    exposure: Array  # for each, the chance that a defect in it would have been fixed by now
+    are_final: bool = False  # no later fix can change a label
     buggy_lines: BuggyLines = field(default_factory=dict)
+    inducing: int = 0  # commits that a fix was traced to, whether or not they are among the changes
     training: Training = field(default_factory=Training)
 
     def where(self, chosen: Sequence[bool]) -> "Labelled":
         mask = np.array(chosen, bool)
-        commits = list(compress(self.commits, chosen))
-        return replace(self, commits=commits, is_buggy=self.is_buggy[mask], exposure=self.exposure[mask])
+        changes = list(compress(self.changes, chosen))
+        return replace(self, changes=changes, is_buggy=self.is_buggy[mask], exposure=self.exposure[mask])
+
+    def as_final(self) -> "Labelled":
+        return replace(self, exposure=np.ones(len(self.changes)), are_final=True)
 
 
-def history_behind(checkpoint: Commit, window: int | None = WINDOW) -> list[Commit]:
-    commits = in_time_order(c for c in ancestors([checkpoint]) if c.has_own_change)
-    return commits[-window:] if window else commits
+class Labeller:
+    """Labels from SZZ: a commit is buggy if a fix is traced to it, exactly as `mine` and `szz` trace it."""
+
+    def __init__(self, history: History) -> None:
+        self._history, self._tracer = history, Tracer(history)
+
+    def commits_behind(self, tip: Commit, window: int | None = WINDOW) -> list[Commit]:
+        """The latest commits that have a change of their own, oldest first."""
+        commits = [commit for commit in self._history.ancestry.behind(tip) if commit.has_own_change]
+        return commits[-window:] if window else commits
+
+    def links(self, commits: Sequence[Commit]) -> dict[Commit, list[Cause]]:
+        """The fixes among these commits, each with its inducing commits."""
+        self._tracer.parse_all(commits)
+        return self._tracer.links_among(commits)
+
+    def known_at(self, tip: Commit, window: int | None = WINDOW) -> Labelled:
+        """The tip's ancestors that change code and are not bulk, labelled by the fixes among them."""
+        commits, changes = self.commits_behind(tip, window), self._history.changes
+        # Time is counted in commits, which no wrong clock can stretch.
+        place, links = {commit: index for index, commit in enumerate(commits)}, self.links(commits)
+        delay: dict[Commit, int] = {}
+        for fix, causes in links.items():
+            for cause in causes:
+                delay.setdefault(cause.commit, place[fix] - place.get(cause.commit, 0))
+        # A line that a fix changed or added to tells where faults lie, whichever commit bears the blame.
+        buggy_lines: dict[Change, set[tuple[str, int]]] = {}
+        for causes in self._tracer.candidates(list(links)).values():
+            for cause in causes:
+                if cause.lines:
+                    buggy_lines.setdefault(changes.of(cause.commit), set()).update(cause.lines)
+        usable, bulk, incomplete = list[Commit](), 0, 0
+        for commit, change in zip(commits, changes.of_each(commits), strict=True):
+            if not change.is_known or any(file.edit.skipped == MISSING for file in change.files):
+                incomplete += 1
+            elif change.is_bulk:
+                bulk += 1
+            elif commit not in self._history.ignored and any(f.edit.changes_code for f in change.files):
+                usable.append(commit)
+        delays = np.sort([delay[commit] for commit in usable if commit in delay])
+        ages = [len(commits) - 1 - place[commit] for commit in usable]
+        return Labelled(
+            changes=changes.of_each(usable),
+            is_buggy=np.array([commit in delay for commit in usable], bool),
+            exposure=(np.searchsorted(delays, ages, "right") + 1) / (len(delays) + 1),
+            buggy_lines=buggy_lines,
+            inducing=len(delay),
+            training=Training(len(usable), len(links), len(delays), bulk, incomplete),
+        )
 
 
-def own_labels(facts: Facts, checkpoint: Commit, window: int | None = WINDOW) -> Labelled:
-    """SZZ labels for the checkpoint's ancestors, from the fixes among them.
-
-    A commit is buggy if our own variant names it, or if a fix changed any line of its: alone, the first gives
-    too few examples to learn from.
-    """
-    commits = history_behind(checkpoint, window)
-    facts.measure(commits)
-    changes = facts.changes(commits)
-    ignored, _ = ignored_commits(facts.history, checkpoint.hash)
-    fixes = facts.tracer.fixes_among(commits)
-    buggy_lines: dict[Commit, set[tuple[int, int]]] = {}
-    delay: dict[Commit, int] = {}
-    by_lines = facts.tracer.as_variant("ag")
-    for fix in shown(facts.history.progress, "Tracing fixes", fixes):
-        for commit, _, places in (*facts.tracer.trace(fix, ignored), *by_lines.trace(fix, ignored)):
-            buggy_lines.setdefault(commit, set()).update((version.id, row) for version, row in places)
-            delay.setdefault(commit, max(fix.time - commit.time, 0))
-    usable = (changes["changes_code"] > 0) & (changes["is_bulk"] == 0) & (changes["is_incomplete"] == 0)
-    commits = [commit for commit, keep in zip(commits, usable, strict=True) if keep and commit not in ignored]
-    is_buggy = np.array([commit in buggy_lines for commit in commits], bool)
-    delays = np.sort([delay[commit] for commit in commits if commit in delay])
-    ages = [max(checkpoint.time - commit.time, 0) for commit in commits]
-    exposure = (np.searchsorted(delays, ages, "right") + 1) / (len(delays) + 1)
-    left_out = (int(np.count_nonzero(changes[name])) for name in ("is_bulk", "is_incomplete"))
-    training = Training(len(commits), len(fixes), len(delays), *left_out)
-    return Labelled(commits, is_buggy, exposure, buggy_lines, training)
-
-
-def change_examples(measures: Array, labelled: Labelled) -> Examples:
-    return Examples(measures, labelled.is_buggy, np.ones(len(measures)), labelled.exposure)
-
-
-def line_examples(facts: Facts, labelled: Labelled) -> LineExamples:
-    commits = [commit for commit in labelled.commits if labelled.buggy_lines.get(commit)]
-    lines, owner = facts.product_lines(commits)
-    is_buggy = mark_lines(lines, [line for commit in commits for line in labelled.buggy_lines[commit]])
-    sizes = np.bincount(owner, minlength=len(commits))
-    telling = (
-        (np.bincount(owner, is_buggy, len(commits)) > 0) & (sizes > 1) & (sizes <= _MOST_LINES_TO_LEARN_FROM)
-    )
-    return LineExamples(lines.compress(telling[owner]), is_buggy[telling[owner]], sizes[telling])
-
-
-def line_keys(lines: Array) -> Array:
-    keys: Array = (lines["version"].astype(np.int64) << 32) + lines["row"]
-    return keys
-
-
-def mark_lines(lines: Array, chosen: Collection[tuple[int, int]]) -> Array:
-    return np.isin(line_keys(lines), [(version << 32) + row for version, row in chosen])
+def mark_lines(change: Change, lines: Array, chosen: Collection[tuple[str, int]]) -> Array:
+    """Which of a change's lines are among the chosen paths and rows."""
+    places = ((change.files[file].path, row) for file, row in lines[["file", "row"]].tolist())
+    return np.array([place in chosen for place in places], bool)

@@ -6,16 +6,14 @@ import numpy as np
 
 from astonish.core.arrays import Array
 from astonish.core.progress import shown
-from astonish.history.commits import Commit, ancestors
-from astonish.history.edits import Edit, Loss
-from astonish.history.mining import History
-from astonish.history.tracing import Tracer
-from astonish.history.versions import Version
-from astonish.models.project import ProjectModel
-from astonish.risk.naturalness import MovingModel, in_walking_order
+from astonish.history.changes import FileChange
+from astonish.history.edits.edit import Loss
+from astonish.history.git.commits import Commit
+from astonish.history.opening import History
+from astonish.models.project import FileModel
+from astonish.risk.features.counts import TreeCounts
 from astonish.syntax.code import Code
 from astonish.syntax.document import Document
-from astonish.syntax.source import Source
 
 MOST_LINES = 30  # a larger fix is mostly something else
 _NEARBY_ROWS = 15
@@ -27,17 +25,21 @@ def bits_around_fixes(history: History, tip: str, seed: int) -> list[list[Any]]:
     One model scores all three: that of the project just before the fix, less the buggy and the untouched
     lines. Otherwise the fix would look natural only for resembling the bug.
     """
-    (head,) = history.read([tip])
-    history.analyse()
-    fixes, model, rows = Tracer(history).fixes_among(list(ancestors([head]))), MovingModel(history), []
-    for fix in shown(history.progress, "Scoring fixes", in_walking_order(history, fixes)):
-        changes = [(version, edit) for version, edit in history.changes(fix) if version.is_product]
-        if sum(len(edit.removed) + len(edit.written) for _, edit in changes) <= MOST_LINES:
-            random = _random_for(fix, seed)
-            found = [_score(history, model.at(fix.parent), *change, random) for change in changes]
-            bits, tokens = np.sum(found, axis=0)
-            if tokens.all():
-                rows.append([fix.hash, *(bits / tokens).round(4).tolist()])
+    fixes = history.changes.of_each(list(history.fixes.among(history.ancestry.behind(history.commits[tip]))))
+    small = [
+        fix
+        for fix in fixes
+        if sum(len(file.edit.removed) + len(file.edit.written) for file in fix.product_files) <= MOST_LINES
+    ]
+    counts, rows = TreeCounts(history, is_for_any_line=True), []
+    for fix in shown(history.progress, "Scoring fixes", counts.prepare(small)):
+        assert fix.commit
+        random = _random_for(fix.commit, seed)
+        rewritten = [file for file in fix.product_files if file.old and len(file.edit.written)]
+        found = [_score(file, counts.model_for(fix, file), random) for file in rewritten]
+        bits, tokens = sum(found, np.zeros((2, 3)))
+        if tokens.all():
+            rows.append([fix.commit.hash, *(bits / tokens).round(4).tolist()])
     return sorted(rows)
 
 
@@ -45,18 +47,16 @@ def _random_for(fix: Commit, seed: int) -> np.random.Generator:
     return np.random.default_rng([seed, int(fix.hash[:12], 16)])
 
 
-def _score(
-    history: History, model: ProjectModel, version: Version, edit: Edit, random: np.random.Generator
-) -> Array:
+def _score(file: FileChange, model: FileModel, random: np.random.Generator) -> Array:
     """The bits and the tokens of the three groups, or zeros if one is empty."""
-    before, delta = history.versions.before(version), history.delta(version)
+    before, edit, delta = file.old, file.edit, file.delta
     buggy = delta.forgotten.select(
         np.isin(delta.forgotten.lines["row"], edit.removed["row"][edit.removed["loss"] == Loss.CODE])
     )
     fixed = delta.learned.select(delta.is_written & _says_something(delta.learned))
     if not (before and len(buggy.lines) and len(fixed.lines)):
         return np.zeros((2, 3))
-    source = Source.of(history.objects.reader.read([before.blob])[before.blob])
+    source = file.source(before)
     near = np.isin(
         np.arange(source.rows), buggy.lines["row"][:, None] + np.arange(-_NEARBY_ROWS, _NEARBY_ROWS + 1)
     )
@@ -65,15 +65,9 @@ def _score(
     chosen = random.permutation(np.flatnonzero(_says_something(around)))[: len(buggy.lines)]
     if not len(chosen):
         return np.zeros((2, 3))
-    untouched, file = (
-        around.select(np.isin(np.arange(len(around.lines)), chosen)),
-        (before.lineage, before.language),
-    )
-    for code in (buggy, untouched):
-        model.learn(code, *file, -1)
-    bits = [model.score(code, *file).token_bits for code in (buggy, fixed, untouched)]
-    for code in (buggy, untouched):
-        model.learn(code, *file)
+    untouched = around.select(np.isin(np.arange(len(around.lines)), chosen))
+    with model.without(buggy), model.without(untouched):
+        bits = [model.score(code).token_bits for code in (buggy, fixed, untouched)]
     return np.array([[each.sum() for each in bits], [len(each) for each in bits]])
 
 

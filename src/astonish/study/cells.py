@@ -7,14 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from astonish.core.build import build_digest, digest
+from astonish.core.build import code_digest, digest
 from astonish.core.errors import AstonishError
 from astonish.core.extras import require
 from astonish.core.files import replacing
 from astonish.core.jobs import run_all
 from astonish.core.progress import Progress, silent
 
-_CODE = ("core", "syntax", "corpus", "graphs", "models", "measures", "history", "risk", "study")
+_STUDY = "astonish.study.run"
 _CONNECT_SECONDS = 15
 
 Work = Callable[[int | None, Progress], Any]
@@ -37,7 +37,7 @@ def run_cells(
     cells: Sequence[Cell], folder: Path, client: Any, jobs: int | None, progress: Progress
 ) -> list[Outcome]:
     """In the cells' order. A cell that meets bad input reports it, and is tried again next time."""
-    files = [folder / f"{digest(cell.title, cell.inputs, build_digest(*_CODE))}.json" for cell in cells]
+    files = [folder / f"{digest(cell.title, cell.inputs, code_digest(_STUDY))}.json" for cell in cells]
     outcomes = {}
     for index, file in enumerate(files):
         with suppress(OSError, ValueError):
@@ -80,7 +80,7 @@ def _on_cluster(pending: dict[int, tuple[Cell, Path]], client: Any) -> Iterator[
     """Dask gives a lost worker's cells to another. Only the client writes to the study's folder."""
     from distributed import KilledWorker, as_completed
 
-    run = partial(_run_remotely, build_digest(*_CODE))
+    run = partial(_run_remotely, code_digest(_STUDY))
     futures = {
         client.submit(run, cell.work, pure=False, priority=int(cell.is_parallel)): index
         for index, (cell, _) in pending.items()
@@ -98,7 +98,7 @@ def _on_cluster(pending: dict[int, tuple[Cell, Path]], client: Any) -> Iterator[
 
 
 def _run_remotely(code: str, work: Work) -> Outcome:
-    if build_digest(*_CODE) != code:
+    if code_digest(_STUDY) != code:
         raise AstonishError("a Dask worker has another version of Astonish or of a grammar; install the same")
     return _run(work, 1, silent)
 

@@ -8,11 +8,11 @@ from typing import Any
 from astonish.core.build import digest
 from astonish.core.errors import AstonishError
 from astonish.core.progress import Progress
-from astonish.history.configuration import settings_at
-from astonish.history.mining import open_history
-from astonish.history.repository import Repository
-from astonish.history.trackers import Bugs
-from astonish.risk.evaluation import evaluate
+from astonish.history.fixes.trackers import Bugs
+from astonish.history.git.configuration import settings_at
+from astonish.history.git.repository import Repository
+from astonish.history.opening import open_history
+from astonish.risk.evaluation.folds import evaluate
 from astonish.study.buggy_lines import bits_around_fixes
 from astonish.study.cells import Cell
 from astonish.study.presets import Preset
@@ -46,10 +46,9 @@ def _study(
 ) -> dict[str, Any]:
     """A tracker is for the repositories whose commits name its bugs."""
     with open_history(Repository.find(path), jobs, progress, bugs or ()) as history:
-        history.read([tip])
-        bugs = bugs if history.names_a_bug() else None
+        bugs = bugs if history.fixes.uses_tracker(history.ancestry.behind(history.commits[tip])) else None
     with open_history(Repository.find(path), jobs, progress, bugs or ()) as history:
-        fixes_from = "tracker" if history.bugs else "messages"
+        fixes_from = "tracker" if history.fixes.has_tracker else "messages"
         lines = bits_around_fixes(history, tip, seed)
     found = evaluate(
         path,

@@ -9,7 +9,7 @@ import numpy as np
 from astonish.core.statistics import PairedEffect
 from astonish.report.plots import plot_label_shifts, plot_line_bits
 from astonish.report.sheets import Row, Sheet
-from astonish.risk.paper.label_shift import LabelShift
+from astonish.risk.evaluation.label_shift import LabelShift
 from astonish.study import published
 from astonish.study.buggy_lines import MOST_LINES
 

@@ -9,7 +9,7 @@ from astonish.core.extras import require
 from astonish.core.files import claim_folder
 from astonish.core.progress import Progress, silent
 from astonish.core.types import Paths, StrPath, as_paths
-from astonish.history.trackers import read_bugs
+from astonish.history.fixes.trackers import read_bugs
 from astonish.measures.entropy import Entropy
 from astonish.models.catalogue import load_encoder
 from astonish.report.sheets import Sheet, write_page

@@ -222,7 +222,7 @@ def _fill(
             token["column"], token["width"] = min(first - line_start, 65535), min(last - first, 65535)
             token["category"] = classify(text, first, last, role[leaf])
             line["tokens"] += 1
-            line["words"] = min(line["words"] + (token["category"] != _SEPARATOR), 255)
+            line["words"] = min(np.int64(line["words"]) + (token["category"] != _SEPARATOR), 255)
             token["optional"] = last - first == 1 and text[first] == _COMMA and _closes_below(text, last)
             if not token["optional"]:
                 line["text"] = (line["text"] ^ symbol) * _PRIME
@@ -234,8 +234,8 @@ def _fill(
                 done[node] = 1
                 above, elder = parent[node], last_child[parent[node]]
                 last_child[above] = node
-                line["branches"] = min(line["branches"] + (role[node] == _IS_BRANCH), 255)
-                line["calls"] = min(line["calls"] + (role[node] == _IS_CALL), 255)
+                line["branches"] = min(np.int64(line["branches"]) + (role[node] == _IS_BRANCH), 255)
+                line["calls"] = min(np.int64(line["calls"]) + (role[node] == _IS_CALL), 255)
                 sibling = label[elder] if elder >= 0 and start[elder] >= line_start else 0
                 grandparent = label[parent[above]] if parent[above] >= 0 else 0
                 context = np.uint64(0)
@@ -247,7 +247,10 @@ def _fill(
                     event["parent"], event["grandparent"] = label[above], grandparent
                     node_count += 1
                     line["nodes"] += 1
-                    context = np.uint64(label[node] | sibling << 16 | label[above] << 32 | grandparent << 48)
+                    context = np.uint64(label[node]) | np.uint64(sibling) << np.uint64(16)
+                    context |= np.uint64(label[above]) << np.uint64(32) | np.uint64(grandparent) << np.uint64(
+                        48
+                    )
                 line["signature"] = (line["signature"] ^ context) * _PRIME
                 line["signature"] ^= line["signature"] >> np.uint64(32)
                 node = above

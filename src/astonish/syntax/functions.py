@@ -11,6 +11,7 @@ from astonish.syntax.tree import Lineage, SyntaxTree
 
 ANONYMOUS = "<anonymous>"
 _MAX_NAME_DEPTH = 12  # names of deeply nested closures would otherwise take quadratic space
+_PLACE = re.compile(r"@\d+(?::\d+)?$")
 _DECORATIONS = re.compile(r"\(.*|@\d+(?::\d+)?$", re.DOTALL)
 
 # Where a nameless function gets its name: the kind of its parent, and the field that holds the name.
@@ -76,6 +77,10 @@ def distinct(functions: list[Located]) -> list[Function]:
             name = f"{name}@{first_row + 1}"
         named.append(Function(name, first_row + 1, last_row + 1))
     return named
+
+
+def without_place(name: str) -> str:
+    return _PLACE.sub("", name)
 
 
 def undecorated(name: str) -> str:

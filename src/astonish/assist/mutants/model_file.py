@@ -15,7 +15,7 @@ from astonish.assist.mutants.trees import FEATURES
 from astonish.core.arrays import Array, pack, unpack
 from astonish.core.errors import AstonishError
 from astonish.core.storage import load_arrays, prefixed, save_arrays, under
-from astonish.risk.paper.forest import RandomForest
+from astonish.risk.models.paper.forest import RandomForest
 
 FORMAT = 1  # it also stands for the trees' features: a change to those needs a new format
 _KIND = "mutants"

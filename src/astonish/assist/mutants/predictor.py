@@ -16,7 +16,7 @@ from astonish.assist.mutants.trees import fit_trees, tree_odds
 from astonish.core.arrays import Array
 from astonish.core.jobs import worker_count
 from astonish.core.progress import Progress
-from astonish.risk.paper.forest import RandomForest
+from astonish.risk.models.paper.forest import RandomForest
 
 _ANSWER_ODDS = 4.0  # of a pair's own earlier answer, which the learners may weaken but not overturn
 # A mutant's log-odds of being detected; docs/mutants.md says what these were fitted to.

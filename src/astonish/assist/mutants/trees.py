@@ -9,7 +9,7 @@ from astonish.assist.mutants.layout import Layout, numbered
 from astonish.assist.mutants.matching import Match
 from astonish.assist.mutants.matrix import UNKNOWN, Report
 from astonish.core.arrays import Array
-from astonish.risk.paper.forest import RandomForest
+from astonish.risk.models.paper.forest import RandomForest
 
 TREES = 100
 FEATURES = 76  # of a pair

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from astonish.core.arrays import Array
-from astonish.core.build import build_digest, digest
+from astonish.core.build import code_digest, digest
 from astonish.core.cache import user_cache
 from astonish.core.errors import AstonishError
 from astonish.core.progress import Progress
@@ -81,7 +81,7 @@ def train_network(
 ) -> None:
     """One step for each batch. The checkpoint is named by all that the result depends on."""
     documents = [(entry.file, entry.digest, entry.nodes) for entry in corpus.entries]
-    code = build_digest("syntax", "corpus", "models"), torch.__version__, device()
+    code = code_digest("astonish.models.catalogue"), torch.__version__, device()
     name = digest(spec, corpus.language, documents, corpus.vocabulary.hashes.tobytes(), code)
     file, done, stage = user_cache("checkpoints", _KEPT_CHECKPOINTS) / name, 0, f"Training {spec.name}"
     with suppress(AstonishError):

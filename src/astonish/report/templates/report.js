@@ -156,6 +156,7 @@ function openCommit(commit) {
   byId("detail-body").replaceChildren(
     make("h2", { id: "detail-title", tabindex: -1 }, commit.subject),
     make("p", {}, `${percent(commit.risk)} risk · ${day(commit.time)} · `, make("code", {}, commit.hash)),
+    ...(detail?.standing ? [make("p", {}, `${detail.standing}.`)] : []),
     ...list("Why", (detail?.reasons ?? []).map((reason) => [reason])),
     ...list("Functions", (detail?.functions ?? []).map((found) => [`${percent(found.risk)} `, make("code", {}, found.name)])),
     ...list("Fixes a defect from", linked(0, 1)),

@@ -1,0 +1,202 @@
+"""What is under review, in one shape: a commit, a range, the index, the work tree or an editor's buffer."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
+from typing import NamedTuple
+
+from astonish.core.findings import Unscored
+from astonish.core.limits import BULK_FILES, BULK_LINES
+from astonish.core.settings import Settings
+from astonish.history.edits.analysis import Pair
+from astonish.history.edits.edit import CodeDelta, Edit
+from astonish.history.edits.store import Edits
+from astonish.history.git.commits import Commit, Commits
+from astonish.history.git.diffs import Entry, FileDiff, TreeDiffs
+from astonish.syntax.detection import language_of
+from astonish.syntax.paths import is_product, why_left_out
+from astonish.syntax.source import Source
+
+
+class Kind(NamedTuple):
+    language: str  # empty for what is not source
+    left_out: str | None
+    is_product: bool
+
+    @classmethod
+    def of(cls, settings: Settings, path: str, executable: bool = False) -> "Kind":
+        if not (language := language_of(path, executable) or ""):
+            return cls("", None, False)
+        left_out = "excluded by the settings" if settings.excludes(path) else why_left_out(path)
+        return cls(language, left_out, is_product(path) and not settings.is_test(path))
+
+
+class File(NamedTuple):
+    """A source file in a tree."""
+
+    path: str
+    blob: str
+    language: str
+    is_product: bool
+
+
+class Contents(NamedTuple):
+    """Where the edits and the text of changed files come from."""
+
+    edit: Callable[[Pair], Edit]
+    delta: Callable[[Pair], CodeDelta]
+    blob: Callable[[str], bytes | None]
+    is_at_hand: bool = False  # there is nothing left to parse
+
+
+class FileChange:
+    """One source file before and after. A side is None where there is no such file."""
+
+    __slots__ = ("contents", "is_product", "language", "new", "old", "path")
+
+    def __init__(self, old: File | None, new: File | None, contents: Contents) -> None:
+        self.old, self.new, self.contents = old, new, contents
+        latest = new or old
+        assert latest
+        self.path, self.language, self.is_product = latest.path, latest.language, latest.is_product
+
+    @property
+    def pair(self) -> Pair:
+        return pair_of(self.old, self.new)
+
+    @property
+    def is_only_renamed(self) -> bool:
+        pair = self.pair
+        return pair[:2] == pair[2:]
+
+    @property
+    def edit(self) -> Edit:
+        return self.contents.edit(self.pair)
+
+    @property
+    def delta(self) -> CodeDelta:
+        return self.contents.delta(self.pair)
+
+    def source(self, side: File | None) -> Source:
+        """The text of `old` or `new`; empty if there is none."""
+        return Source.of((self.contents.blob(side.blob) if side else None) or b"")
+
+
+def pair_of(old: File | None, new: File | None) -> Pair:
+    return Pair(*(old[1:3] if old else ("", "")), *(new[1:3] if new else ("", "")))
+
+
+@dataclass(eq=False, slots=True, weakref_slot=True)
+class Change:
+    """What differs between a base and a later tree. Its files are parsed when their edits are asked for."""
+
+    title: str
+    base: Commit | None  # None for the empty tree
+    end: Commit | None = None  # None for uncommitted work
+    commit: Commit | None = None  # set if the change is exactly one commit
+    files: list[FileChange] = field(default_factory=list)  # the source whose content differs, in path order
+    renames: list[FileChange] = field(default_factory=list)  # the source that only moved
+    left_out: list[Unscored] = field(default_factory=list)  # by their paths
+    entries: int = 0  # files of any kind
+    is_known: bool = True  # false if its base is not in this clone; all of its tree then looks new
+
+    @property
+    def key(self) -> str | None:
+        """A name for the cache. Uncommitted work has none."""
+        return f"{self.base and self.base.hash} {self.end.hash}" if self.end else None
+
+    @property
+    def is_own(self) -> bool:
+        """Whether it is what one commit itself did: see `Commit.has_own_change`."""
+        return self.is_known and self.commit is not None and self.commit.has_own_change
+
+    @property
+    def product_files(self) -> list[FileChange]:
+        return [file for file in self.files if file.is_product]
+
+    @property
+    def is_bulk(self) -> bool:
+        edits = [edit for file in self.files if (edit := file.edit).changes_code]
+        return len(edits) > BULK_FILES or sum(len(edit.written) for edit in edits) > BULK_LINES
+
+    @property
+    def unscored(self) -> list[Unscored]:
+        skipped = [Unscored(file.path, reason) for file in self.files if (reason := file.edit.skipped)]
+        return sorted(self.left_out + skipped, key=lambda file: file.path)
+
+
+class Changes:
+    """Makes changes, with the settings' idea of what is source and what is the product."""
+
+    def __init__(
+        self,
+        commits: Commits,
+        diffs: TreeDiffs,
+        edits: Edits,
+        read_blob: Callable[[str], bytes | None],
+        settings: Settings,
+    ) -> None:
+        self._commits, self._diffs, self._edits = commits, diffs, edits
+        self._contents = Contents(edits.edit, edits.delta, read_blob)
+        self._kind = cache(partial(Kind.of, settings))
+        self._of_commit: dict[Commit, Change] = {}
+
+    def of(self, commit: Commit) -> Change:
+        """What a commit changes against its first parent."""
+        return self._of_commit.get(commit) or self.of_each([commit])[0]
+
+    def of_each(self, commits: Sequence[Commit]) -> list[Change]:
+        if unknown := [commit for commit in commits if commit not in self._of_commit]:
+            ends = [(self._commits.parent_of(commit), commit) for commit in unknown]
+            for commit, change in zip(unknown, self.between(ends), strict=True):
+                change.title, change.commit = commit.subject, commit
+                change.is_known &= not commit.is_boundary
+                self._of_commit[commit] = change
+        return [self._of_commit[commit] for commit in commits]
+
+    def between(self, ends: Sequence[tuple[Commit | None, Commit]], title: str = "") -> list[Change]:
+        """What differs between the trees of each pair of commits."""
+        found = self._diffs.between([(base.hash if base else None, end.hash) for base, end in ends])
+        return [
+            self._filled(Change(title, base, end), diffs, end.hash)
+            for (base, end), diffs in zip(ends, found, strict=True)
+        ]
+
+    def uncommitted(self, base: Commit | None, tree: str, title: str) -> Change:
+        change = self._filled(
+            Change(title, base), self._diffs.to_uncommitted(base.hash if base else None, tree), tree
+        )
+        self._edits.keep_out_of_cache(file.pair for file in change.files)
+        return change
+
+    def files_in(self, commit: Commit | None) -> list[File]:
+        """The source in a commit's tree."""
+        return [*filter(None, map(self._file, self._diffs.files_of(commit.hash)))] if commit else []
+
+    def parse(self, files: Iterable[FileChange]) -> None:
+        """Compute many edits at once, which is quicker than one by one. The oldest should come first."""
+        unparsed = (file for file in files if not file.contents.is_at_hand)
+        self._edits.prepare(file.pair for file in sorted(unparsed, key=lambda file: file.path))
+
+    def _filled(self, change: Change, diffs: list[FileDiff] | None, end: str) -> Change:
+        if diffs is None:
+            change.is_known, diffs = False, [FileDiff(None, entry) for entry in self._diffs.files_of(end)]
+        change.entries = len(diffs)
+        for old_entry, new_entry in diffs:
+            old, new = self._file(old_entry), self._file(new_entry)
+            if old != new:
+                file = FileChange(old, new, self._contents)
+                (change.renames if file.is_only_renamed else change.files).append(file)
+            if (
+                new_entry
+                and not new
+                and (reason := self._kind(new_entry.path, new_entry.executable).left_out)
+            ):
+                change.left_out.append(Unscored(new_entry.path, reason))
+        return change
+
+    def _file(self, entry: Entry | None) -> File | None:
+        if entry is None:
+            return None
+        language, left_out, product = self._kind(entry.path, entry.executable)
+        return File(entry.path, entry.blob, language, product) if language and not left_out else None

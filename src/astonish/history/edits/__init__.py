@@ -1,0 +1,1 @@
+"""From two blobs to an edit: what was written, removed and moved."""

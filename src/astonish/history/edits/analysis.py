@@ -1,0 +1,141 @@
+"""Turning pairs of blobs into edits, in batches that workers can take."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from astonish.core.jobs import paused_collection
+from astonish.core.limits import MAX_SOURCE_BYTES
+from astonish.history.edits.comparison import compare
+from astonish.history.edits.edit import CodeDelta, Edit
+from astonish.history.edits.hunks import line_diffs
+from astonish.history.git.repository import Objects
+from astonish.syntax.detection import SCRIPT, interpreter_of, why_unreadable
+from astonish.syntax.document import Document, Hunk
+from astonish.syntax.languages import LANGUAGES
+from astonish.syntax.source import Source
+
+MISSING = "its content, or the version before it, is not in this clone"
+_TOO_LARGE = f"larger than {MAX_SOURCE_BYTES >> 20} MiB"
+NOT_A_SCRIPT = "an executable in no known language"
+
+# Work is counted in bytes of a parsed file that changed a little.
+_BATCH_WORK, _WORK_PER_EDIT, _WHOLE_FILE_FACTOR = 16_000_000, 30_000, 10
+_KEPT_VERSIONS = 24  # branches take turns at a file, and merges return to its older versions
+
+
+class Pair(NamedTuple):
+    """Two versions of a file. An empty blob name stands for a file that does not exist."""
+
+    old_blob: str
+    old_language: str
+    new_blob: str
+    new_language: str
+
+    @property
+    def blobs(self) -> tuple[str, str]:
+        return self.old_blob, self.new_blob
+
+    @property
+    def sides(self) -> tuple[tuple[str, str], tuple[str, str]]:
+        return (self.old_blob, self.old_language), (self.new_blob, self.new_language)
+
+
+@dataclass(frozen=True)
+class Batch:
+    objects: Objects
+    pairs: list[Pair]
+    unavailable: dict[str, str]  # blob -> why
+
+
+def batches(objects: Objects, pairs: Sequence[Pair], sizes: Mapping[str, int]) -> Iterator[Batch]:
+    """Split pairs, which come file by file and oldest first, into pieces of about equal work."""
+    batch, work = Batch(objects, [], {}), 0
+    for pair in pairs:
+        batch.pairs.append(pair)
+        for blob in filter(None, pair.blobs):
+            if sizes.get(blob, MAX_SOURCE_BYTES + 1) > MAX_SOURCE_BYTES:
+                batch.unavailable[blob] = _TOO_LARGE if blob in sizes else MISSING
+        size = min(sizes.get(pair.new_blob or pair.old_blob, 0), MAX_SOURCE_BYTES)
+        incremental = pair.old_language == pair.new_language and pair.new_language in LANGUAGES
+        work += _WORK_PER_EDIT + size * (1 if incremental else _WHOLE_FILE_FACTOR)
+        if work > _BATCH_WORK:
+            yield batch
+            batch, work = Batch(objects, [], {}), 0
+    if batch.pairs:
+        yield batch
+
+
+def analyse(batch: Batch) -> dict[Pair, tuple[bytes, bytes]]:
+    """The packed edit and the packed code delta of each pair."""
+    blobs = dict.fromkeys(blob for pair in batch.pairs for blob in pair.blobs)
+    contents = batch.objects.reader.read(blob for blob in blobs if blob and blob not in batch.unavailable)
+    readable = [pair.blobs for pair in batch.pairs if {*pair.blobs} <= contents.keys()]
+    hunks = dict(zip(readable, line_diffs(batch.objects, readable), strict=True))
+    reader = _Reader(contents, batch)
+    with paused_collection():
+        edits = ((pair, *reader.edit(pair, hunks.get(pair.blobs))) for pair in batch.pairs)
+        return {pair: (edit.to_bytes(), delta.to_bytes()) for pair, edit, delta in edits}
+
+
+def language_to_read(source: Source, language: str) -> tuple[str, str | None]:
+    """The language that a file's content is in, and why it is not read, if it is not."""
+    actual = interpreter_of(source.text) if language == SCRIPT else language
+    return actual or "", why_unreadable(source.text, source.line_starts) if actual else NOT_A_SCRIPT
+
+
+class _Version(NamedTuple):
+    rows: int
+    document: Document | None = None
+    skipped: str | None = None
+    reread: list[range] | None = None  # if parsed from the version before
+
+
+class _Reader:
+    def __init__(self, contents: Mapping[str, bytes], batch: Batch) -> None:
+        self._contents = contents
+        self._unavailable = batch.unavailable
+        self._uses_left = Counter(side for pair in batch.pairs for side in pair.sides)
+        self._recent: dict[tuple[str, str], _Version] = {}
+
+    def edit(self, pair: Pair, hunks: list[Hunk] | None) -> tuple[Edit, CodeDelta]:
+        old = self._recent.get((pair.old_blob, pair.old_language))
+        old = old or self._open(pair.old_blob, pair.old_language)
+        new = self._open(pair.new_blob, pair.new_language, old.document, hunks)
+        for side in pair.sides:
+            self._uses_left[side] -= 1
+            if not self._uses_left[side]:
+                self._recent.pop(side, None)
+        if hunks is None:
+            hunks = [Hunk(0, old.rows, 0, new.rows)]
+        reread = [range(new.rows)] if new.reread is None else new.reread
+        edit, delta = compare(old.document, new.document, (old.rows, new.rows), hunks, reread)
+        unavailable = self._unavailable.get(pair.new_blob) or self._unavailable.get(pair.old_blob)
+        if unavailable or new.skipped:
+            # The count models still follow the tree, but nobody is said to have written or removed a line.
+            skipped = unavailable or new.skipped
+            bare = Edit(new.rows, old.rows, not unavailable, skipped)
+            edit = bare if unavailable else replace(bare, hunks=edit.hunks)
+            delta = CodeDelta(delta.forgotten, delta.learned, delta.is_written & False)
+        return edit, delta
+
+    def _open(
+        self, blob: str, language: str, before: Document | None = None, hunks: list[Hunk] | None = None
+    ) -> _Version:
+        if blob not in self._contents:
+            return _Version(0)
+        known = self._recent.pop((blob, language), _Version(0)).document
+        source = known.source if known else Source.of(self._contents[blob])
+        actual, skipped = language_to_read(source, language)
+        if skipped:
+            version = _Version(source.rows, skipped=skipped)
+        elif before is not None and hunks is not None and before.language == actual:
+            document, reread = before.edited(source, hunks, known=known)
+            version = _Version(source.rows, document, reread=reread)
+        else:
+            version = _Version(source.rows, known or Document.of(source, actual))
+        self._recent[blob, language] = version
+        if len(self._recent) > _KEPT_VERSIONS:
+            del self._recent[next(iter(self._recent))]
+        return version

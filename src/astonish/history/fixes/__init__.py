@@ -1,0 +1,1 @@
+"""Which commits are fixes, by their messages, the settings and trackers."""

@@ -1,0 +1,107 @@
+"""The one definition of a fix: a commit that says that it mends a defect, and changes the product's code."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from astonish.core.build import digest
+from astonish.core.cache import Cache
+from astonish.core.limits import BULK_FILES
+from astonish.core.settings import Settings
+from astonish.core.text import counted
+from astonish.history.changes import Change, Changes
+from astonish.history.fixes import messages
+from astonish.history.fixes.trackers import Bugs
+from astonish.history.git.commits import Commit
+
+_SHAPE = "shape"  # the message allows it, and the change must settle it
+_MOST_LINES_OF_A_LIKELY_FIX = 30
+
+
+class Fixes:
+    def __init__(
+        self,
+        changes: Changes,
+        cache: Cache,
+        settings: Settings,
+        bugs: Bugs | None,
+        ignored: Collection[Commit],
+    ) -> None:
+        self._changes, self._settings, self._bugs, self._ignored = changes, settings, bugs, ignored
+        self._stage = cache.stage("messages", messages.__name__)
+        self._claims: dict[Commit, str | None] = {}
+        self._evidence: dict[Commit, str | None] = {}
+        self.has_tracker = bool(bugs)
+        self.key = digest(settings.of_fixes, bugs.digest if bugs else None, sorted(c.hash for c in ignored))
+        """For cached results that depend on what a fix is."""
+
+    def among(self, commits: Sequence[Commit]) -> dict[Commit, str]:
+        """The fixes, in the order given, each with its evidence."""
+        self._read_messages(unjudged := [commit for commit in commits if commit not in self._evidence])
+        self._evidence |= dict.fromkeys(unjudged)
+        claimed = self._changes.of_each([commit for commit in unjudged if self._claims[commit]])
+        # A sweep over many files is no fix, whatever it says.
+        claimed = [c for c in claimed if c.is_own and c.product_files and len(c.files) <= BULK_FILES]
+        self._changes.parse(file for change in claimed for file in change.files)
+        for change in claimed:
+            assert change.commit
+            if _bears_out(change, claim := self._claims[change.commit]):
+                self._evidence[change.commit] = claim
+        return {commit: evidence for commit in commits if (evidence := self._evidence[commit])}
+
+    def claimed_among(self, commits: Sequence[Commit]) -> list[Commit]:
+        """The commits whose messages say that they are fixes. Nothing is parsed to check that."""
+        self._read_messages(commits)
+        return [commit for commit in commits if self._claims[commit] not in (None, _SHAPE)]
+
+    def reported_at(self, fix: Commit) -> int | None:
+        """When the last of the bugs that it names was reported, if the tracker dates them all."""
+        bugs = self._bugs
+        dates = [bugs.created[key] for key in bugs.named_in(fix.message)] if bugs else []
+        return max(filter(None, dates)) if dates and all(dates) else None
+
+    def uses_tracker(self, commits: Iterable[Commit]) -> bool:
+        """Whether any of the commits names one of the tracker's bugs."""
+        return any(self._bugs and self._bugs.named_in(commit.message) for commit in commits)
+
+    def warnings(self, searched: Collection[Commit]) -> list[str]:
+        if self._bugs is None:
+            return []
+        found = list(self._bugs.warnings)
+        if self._bugs and searched and not self.uses_tracker(searched):
+            found.append(
+                f"No commit names any of the tracker's {counted(len(self._bugs.created), 'bug')} "
+                f"({counted(len(searched), 'commit')} searched)."
+            )
+        return found
+
+    def _read_messages(self, commits: Sequence[Commit]) -> None:
+        if not (unread := [commit for commit in commits if commit not in self._claims]):
+            return
+        said = self._stage.read(commit.hash for commit in unread)
+        fresh = {c.hash: messages.claim(c.message).encode() for c in unread if c.hash not in said}
+        self._stage.write(fresh)
+        said |= fresh
+        for commit in unread:
+            self._claims[commit] = self._claim(commit, said[commit.hash].decode())
+
+    def _claim(self, commit: Commit, said: str) -> str | None:
+        if not (commit.parents and commit.has_own_change) or commit in self._ignored:
+            return None
+        if (by_settings := self._settings.says_fix(commit.hash, commit.message)) is not None:
+            return "settings" if by_settings else None
+        if not self._bugs:
+            return said or None
+        if self._bugs.named_in(commit.message):
+            return "tracker"
+        return said if said in ("revert", "trailer") else None
+
+
+def _bears_out(change: Change, claim: str | None) -> bool:
+    edits = [file.edit for file in change.product_files]
+    if change.is_bulk or not any(edit.changes_code for edit in edits):
+        return False
+    return claim != _SHAPE or (
+        # A small change inside functions that were there, with a test.
+        any(len(file.edit.written) for file in change.files if not file.is_product)
+        and sum(len(edit.written) for edit in edits) <= _MOST_LINES_OF_A_LIKELY_FIX
+        and any(function.before and function.after for edit in edits for function in edit.functions)
+    )

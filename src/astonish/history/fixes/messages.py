@@ -1,0 +1,154 @@
+"""Which messages say that a commit fixes a defect."""
+
+import re
+
+_MAX_MESSAGE = 5000  # a longer one is a pasted log
+
+
+def _pattern(source: str) -> re.Pattern[str]:
+    return re.compile(source, re.IGNORECASE | re.VERBOSE | re.MULTILINE)
+
+
+_ISSUE = r"(?: (?:[\w.-]{1,40}/[\w.-]{1,60})?\#\d+ | (?-i:[A-Z][A-Z0-9]+)-\d+ | gh-\d+ | https?://\S+/\d+ )"
+# Neither "a fixed seed" nor "fixed-width" is a fix.
+_FIX_WORD = r"""(?<![\w./-]) (?!(?<=\ba\ )fixed) (?:bug|hot)?fix(?:e[sd]|ing)?\b
+    (?!(?<=ed)[-\ ](?:width|size|length|point|number))"""
+_UPKEEP = r"""(?: typos?|spell\w*|misspell\w*|grammar|wording|punctuation|\w*docs?|documentation|docstrings?
+    |docblocks?|readme|changelog|comments?|licen[cs]e|copyright|white\ ?spaces?|indent\w*|formatting
+    |(?:code|check)?style|cs|\w*lint(?:er|ing)?|pmd|findbugs|spotbugs|sonar\w*|rubocop|flake8|pep-?8|mypy
+    |clippy|gofmt|phpstan|psalm|warnings?|tests?|specs|ci|travis|build|compil(?:e|er|ation)|imports|examples?
+    |coverage|typing|type\ (?:hints?|annotations?)|nits? )"""
+
+_CONVENTIONAL = _pattern(
+    r"""(?:\[[^\]]*\]\s*)? (?P<type>(?:bug|hot)?fix|feat|feature|docs?|style|tests?|chore|ci|build|refactor
+    |perf) (?:\((?P<scope>[^)]*)\))? !?:"""
+)
+_UPKEEP_SCOPE = _pattern(rf"{_UPKEEP}|deps(?:-dev)?")
+_REVERT = _pattern(
+    r"""(?:revert(?:s|ed|ing)?|back(?:ed|ing)?\ out|roll(?:ed)?\ ?back)\b | .*\n+this\ reverts\ commit\b"""
+)
+# What is fixed is upkeep when it is named soon after the verb and ends the phrase, or comes before the noun.
+_UPKEEP_FIX = _pattern(
+    rf"""\b(?:fix(?:e[sd]|ing)?(?:\ up)?|correct(?:ed|ing)?):?[ ]
+    (?:(?!(?:when|if|in|on|with|for|while|after|during|and|of|to)\b)\S+\ ){{0,3}} {_UPKEEP}
+    (?= [.,;:)] | \ *$ | \ [-(\[\#] | \ (?:in|on|for|of|and|to|with|from|after|about|that|under|errors?
+        |issues?|links?|bugs?|failures?|problems?|violations?|cases?|strings?)\b )
+    | \b{_UPKEEP}:?\ (?:bug\ ?)?fix(?:es)?\b | \b(?:typos?|spelling|javadocs?|checkstyle|readme)\b"""
+)
+_FIX = _pattern(_FIX_WORD)
+_FIX_SENTENCE = _pattern(rf"(?: ^[-*\ \t]* | [.:]\  | \b(?:this|which|that|to)(?:\ \w+)?\ ) {_FIX_WORD}")
+_DEFECT = _pattern(
+    r"""\b(?: crash\w*|segfaults?|npes?|deadlocks?|race\ conditions?|data\ races?|(?:memory|resource)\ leaks?
+    |off[-\ ]by[-\ ]one|infinite\ (?:loop|recursion)|use[-\ ]after[-\ ]free|(?:buffer|integer)\ overflows?
+    |stack\ ?overflow\w*|null\ ?pointer\w*|\w*outofbounds\w*|classcastexception|cve-\d+|vulnerabilit\w+
+    |(?:prevent|avoid)\w*\ (?:\w+\ ){0,2}(?:panic|leak|overflow|hang|\w*error|\w*exception)s? )\b"""
+)
+_SYMPTOM = _pattern(
+    rf"""{_DEFECT.pattern} | \b(?:bugs?|defects?|regressions?(?!\ test)|incorrect(?:ly)?|wrong(?:ly)?
+    |erroneous(?:ly)?|broken|corrected|repair(?:s|ed)?|faulty|bugg(?:y|ed)|mistakenly|accidentally
+    |unexpected(?:ly)?|(?:edge|corner)[-\ ]cases?)\b | (?:^|[:\]]\ )correct\b"""
+)
+_FAILURE = _pattern(
+    r"""\b(?:fails?|failed|failure|throws|panics?|hangs?|leaks?|overflows?|invalid|does\ ?n[o']t|should
+    |not|cannot|can'?t|unable|never|must|ignore[sd]|los(?:es|t)|returns|causes?|inconsisten\w+|undefined|missing
+    |problems?|errors?|\w*exceptions?(?=\ (?:in|on|when|if|with|from|during)\b)|flaws?|corrupt\w*|unsafe
+    |too\ \w+|thread[-\ ]safe\w*|reported\ by)\b"""
+)
+# Verbs of mending, at the start of a subject.
+_MENDING = _pattern(
+    rf"""(?:\W*{_ISSUE}\W*)? (?:[\w./-]{{1,30}}:\ )? (?: (?:prevent|guard|restor|reject|enforc)(?:e?s?|ed|ing)
+    | (?:properly|correctly|gracefully)\ \w+ | handle[sd]?\ (?:\w+\
+    ){{0,2}}(?:null|nil|none|empty|missing|invalid|\w*errors?)
+    | check\ for | (?:do\ not|don'?t)[ ]
+    (?:crash|fail|throw|raise|panic|leak|lose|drop|ignore|swallow|assume|overwrite) )\b"""
+)
+_RESHAPING = _pattern(
+    r"""\b(?:add(?:s|ed|ing)?\ (?!(?:a\ |unit\ )*(?:test|check))|(?:re)?mov(?:e|ed|ing)|renam\w+
+    |deprecat\w+|refactor\w*|simplif\w+|clean\w*|perform\w+|speed\w*|faster|optimi[sz]\w+|improve\w*
+    |replac\w+|support|new|upgrad\w+)\b"""
+)
+_BLAME = _pattern(
+    r"""(?: ^[\ \t]*(?:fixes|regression|broken-by|caused-by): | \bthis\ reverts
+    | \b(?:introduced|broken|caused|regressed)\s+(?:by|in) | \bregression\s+(?:from|in|since) )
+    \s+ (?:commit\s+)? ([0-9a-f]{7,64}) \b"""
+)
+_GAP = _pattern(r"\b(?:missing|check|guard)\b")
+_FIXES_ISSUE = _pattern(
+    rf"\b(?:fix(?:e[sd])?|bug):?\s+(?:(?:for|issue|bug)\s+){{0,2}}{_ISSUE} | ^fixes:\s+[0-9a-f]{{7,}}\b"
+)
+_NAMES_ISSUE = _pattern(rf"\b(?:close[sd]?|resolve[sd]?):?\s+{_ISSUE} | \b(?-i:[A-Z][A-Z0-9]+)-\d+")
+_NEW_WORK = _pattern(
+    rf"""(?:\[?{_ISSUE}\]?[:.\s-]*)? (?:add(?:s|ed|ing)?|(?:implement|introduc|support|bump|upgrad|releas
+    |prepar|document|renam|refactor|deprecat|initial)(?:e?s?|ed|ing))\b"""
+)
+
+
+def claim(message: str) -> str:
+    """How a message marks a fix: as in `fix_evidence`, by a "trailer", or perhaps by "shape". Else empty."""
+    evidence = fix_evidence(message)
+    if evidence != "revert" and blamed_hashes(message):
+        return "trailer"
+    return evidence or ("shape" if may_be_fix(message) else "")
+
+
+def fix_evidence(message: str) -> str | None:
+    """What marks a message as a fix: "revert", "conventional", "issue" or "keyword". None if nothing does.
+
+    >>> [fix_evidence(text) for text in ("fix(parser): stop at EOF", "Fix a typo", "Handle EOF, fixes #7")]
+    ['conventional', None, 'issue']
+    """
+    message, subject, body = _parts(message)
+    if _REVERT.match(message):
+        return "revert"
+    if _is_upkeep(subject):
+        return None
+    if convention := _CONVENTIONAL.match(subject):
+        is_fix = convention["type"].lower().endswith("fix")
+        return "conventional" if is_fix and not _UPKEEP_SCOPE.fullmatch(convention["scope"] or "") else None
+    if _NEW_WORK.match(subject) and not _FIX.search(_FIXES_ISSUE.sub("", subject)):
+        # "Add X, fixes #3" closes a request, unless the message also tells of a defect.
+        if _FIXES_ISSUE.search(message) and (_SYMPTOM.search(message) or _GAP.search(subject)):
+            return "issue"
+        return "keyword" if _GAP.search(subject) and _DEFECT.search(subject) else None
+    names_issue = _NAMES_ISSUE.search(message)
+    if _FIXES_ISSUE.search(message) or (names_issue and _FAILURE.search(subject)):
+        return "issue"
+    if _FIX.search(subject) or _SYMPTOM.search(subject) or _MENDING.match(subject):
+        return "keyword"
+    if not (names_issue or "fix" in body.lower()):  # spares most long bodies the slow patterns
+        return None
+    body = _UPKEEP_FIX.sub("", body)
+    if _FIX_SENTENCE.search(body):
+        return "keyword"
+    return "issue" if names_issue and _SYMPTOM.search(body) else None
+
+
+def may_be_fix(message: str) -> bool:
+    """It names an issue, and does not say that it adds or reshapes. The change itself must settle it."""
+    message, subject, _ = _parts(message)
+    is_other = _CONVENTIONAL.match(subject) or _RESHAPING.search(subject) or _NEW_WORK.match(subject)
+    return bool(_NAMES_ISSUE.search(message)) and not is_other and not _is_upkeep(subject)
+
+
+def blamed_hashes(message: str) -> list[str]:
+    """The commits that a message itself holds responsible.
+
+    >>> blamed_hashes('Stop the leak\\n\\nFixes: 1a2b3c4d ("Add a cache")\\nSee 9f8e7d6c')
+    ['1a2b3c4d']
+    """
+    return _BLAME.findall(message[:_MAX_MESSAGE])
+
+
+def _parts(message: str) -> tuple[str, str, str]:
+    message = message[:_MAX_MESSAGE].replace("\r", "").strip()
+    subject, _, body = message.partition("\n")
+    if re.fullmatch(r"\W*[A-Z][A-Z0-9]+-\d+\W*", subject):  # a bare issue key; the summary follows
+        summary, _, body = body.lstrip().partition("\n")
+        subject = f"{subject} {summary}"
+    return message, subject, body
+
+
+def _is_upkeep(subject: str) -> bool:
+    """A typo that crashed the program is a defect, as is the second half of "fix docs and fix parsing"."""
+    rest, found = _UPKEEP_FIX.subn("", subject)
+    return bool(found) and not _DEFECT.search(subject) and not _FIX.search(rest.partition(" and ")[2])

@@ -1,0 +1,145 @@
+"""Issues from files: Jira's CSV, JSON and XML, and GitHub's JSON from its API or from `gh issue list`."""
+
+import json
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import dateutil.parser
+
+from astonish.core.errors import AstonishError
+from astonish.core.tables import read_columns
+from astonish.history.fixes.trackers.bugs import JIRA_KEY, Issue, jira_key
+
+_IN_FIGURES = re.compile(r"(\d\d?)([./-])(\d\d?)\2\d\d")
+_HOME = re.compile(r"([\w.-]+/[\w.-]+)/issues/\d+$")
+_SPACE = re.compile(r"\s*")
+
+
+def read_export(path: Path, content: bytes) -> list[Issue]:
+    if not (issues := _issues_in(path, content)):
+        raise AstonishError(f"{path} holds no issues")
+    return issues
+
+
+def _issues_in(path: Path, content: bytes) -> list[Issue]:
+    suffix = path.suffix.lower()
+    first = content[:100].removeprefix(b"\xef\xbb\xbf").lstrip()[:1]
+    try:
+        if suffix == ".xml" or (suffix != ".csv" and first == b"<"):
+            return _from_xml(content)
+        if suffix in (".json", ".jsonl") or (suffix != ".csv" and first in (b"[", b"{")):
+            return [issue for page in _json_values(content) for issue in from_json(page)]
+    except (ValueError, SyntaxError, RecursionError, LookupError) as error:
+        raise AstonishError(f"{path} is not an export from Jira or GitHub: {error}") from error
+    return _from_csv(path, content)
+
+
+def from_json(page: Any) -> Iterator[Issue]:
+    """From a page of results, a list of issues or of pages, or one issue. Anything else is a ValueError."""
+    if isinstance(page, list):
+        for item in page:
+            yield from from_json(item)
+    elif not isinstance(page, dict):
+        raise ValueError("an issue must be a JSON object")
+    elif "issues" in page:
+        yield from from_json(page["issues"])
+    elif "key" in page:
+        fields = page.get("fields")
+        if not (isinstance(fields, dict) and "issuetype" in fields):
+            raise ValueError("its issues lack the field issuetype")
+        kind, resolution = (_name(fields.get(name)) for name in ("issuetype", "resolution"))
+        yield Issue(_key(page["key"]), [kind], resolution, _seconds(fields.get("created")))
+    elif not (
+        (number := re.fullmatch(r"(\d+)(?:\.0)?", str(page.get("number"))))
+        and isinstance(page.get("labels"), list)
+    ):
+        raise ValueError("its issues lack a number or labels; ask for --json number,labels,createdAt,url")
+    elif "pull_request" not in page and "/pull/" not in str(page.get("url")):
+        kinds = [
+            name
+            for value in (*page["labels"], page.get("type"), page.get("issueType"))
+            if (name := _name(value))
+        ]
+        created, home = page.get("created_at") or page.get("createdAt"), _HOME.search(str(page.get("url")))
+        resolution = _name(page.get("state_reason") or page.get("stateReason"))
+        yield Issue(f"#{number[1]}", kinds, resolution, _seconds(created), home[1] if home else "")
+
+
+def _json_values(content: bytes) -> Iterator[Any]:
+    """Tools that page write one value after another."""
+    text, decoder, at = content.decode(json.detect_encoding(content)), json.JSONDecoder(), 0
+    while (space := _SPACE.match(text, at)) and space.end() < len(text):
+        value, at = decoder.raw_decode(text, space.end())
+        yield value
+
+
+def _from_xml(content: bytes) -> list[Issue]:
+    from defusedxml.ElementTree import fromstring
+
+    return [
+        Issue(
+            _key(item.findtext("key")),
+            [item.findtext("type", "").strip()],
+            item.findtext("resolution", "").strip(),
+            _seconds(item.findtext("created")),
+        )
+        for item in fromstring(content.lstrip()).iter("item")
+    ]
+
+
+def _from_csv(path: Path, content: bytes) -> list[Issue]:
+    columns = ("issue key|key|work item key", "issue type|type|work type")
+    rows = list(read_columns(path, columns, optional=("resolution", "created"), content=content))
+    day_first, issues = _is_day_first(path, [(number, cells[-1]) for number, cells in rows]), []
+    for number, (key, kind, resolution, created) in rows:
+        try:
+            issues.append(Issue(_key(key), [kind], resolution, _seconds(created, day_first)))
+        except ValueError as error:
+            raise AstonishError(f"{path}, line {number}: {error}") from error
+    return issues
+
+
+def _is_day_first(path: Path, dates: list[tuple[int, str]]) -> bool:
+    """For dates in figures alone, as a spreadsheet saves them."""
+    found = [(number, parts) for number, text in dates if (parts := _IN_FIGURES.match(text))]
+    orders = {int(parts[1]) > 12 for _, parts in found if max(int(parts[1]), int(parts[3])) > 12}
+    orders |= {True for _, parts in found if parts[2] == "."}
+    unclear = [(number, parts.string) for number, parts in found if int(parts[1]) != int(parts[3])]
+    if len(orders) != 1 and unclear:
+        number, text = unclear[0]
+        raise AstonishError(
+            f"{path}, line {number}: is {text[:40]!r} day first or month first? Write 2024-12-31"
+        )
+    return True in orders
+
+
+def _name(value: Any) -> str:
+    return str((value.get("name") if isinstance(value, dict) else value) or "").strip()
+
+
+def _key(text: Any) -> str:
+    if not (found := JIRA_KEY.fullmatch(str(text).strip())):
+        raise ValueError(f"{str(text)[:60]!r} is not an issue key such as LANG-123")
+    return jira_key(found)
+
+
+def _seconds(value: Any, day_first: bool = False) -> int | None:
+    """A time with no zone is taken as UTC."""
+    if not (text := str(value or "").strip()):
+        return None
+    try:
+        # With a default that could not be right, a date that lacks a part is caught below.
+        when = dateutil.parser.parse(
+            text[:100],
+            default=datetime(1, 1, 1),
+            dayfirst=day_first and bool(_IN_FIGURES.match(text)),
+            tzinfos=lambda _, offset: offset or 0,
+        )
+        if when.year >= 1970:
+            return int(when.replace(tzinfo=when.tzinfo or UTC).timestamp())
+    except (ValueError, ArithmeticError):
+        pass
+    raise ValueError(f"{text[:60]!r} is not a date in English or in figures; write 2024-12-31")

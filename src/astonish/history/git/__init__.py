@@ -1,0 +1,1 @@
+"""A repository as git has it: commits, diffs between trees, settings, and what to review."""

@@ -1,0 +1,90 @@
+"""The index and the work tree, each made into a tree that only we can see."""
+
+import os
+
+from astonish.core.errors import AstonishError
+from astonish.core.git import Git, as_lines, decode_path, quote
+from astonish.core.limits import MAX_CHANGED_FILES
+from astonish.history.git.repository import Objects, Repository
+from astonish.syntax.detection import SCRIPT, interpreter_of, language_of
+from astonish.syntax.paths import why_left_out
+
+
+def check_size(files: int, what: str) -> None:
+    if files > MAX_CHANGED_FILES:
+        raise AstonishError(
+            f"{what} changes {files:,} source files, and at most {MAX_CHANGED_FILES:,} can be scored; "
+            "have git ignore those that are not the project's own"
+        )
+
+
+def author_of_new_commits(repository: Repository) -> str:
+    return repository.git.line("config", "--default=", "user.email").strip().lower()
+
+
+def staged_tree(repository: Repository, objects: Objects) -> str:
+    if repository.work_tree is None:
+        raise AstonishError("--staged needs a work tree, and there is none here")
+    if repository.git.run("ls-files", "--unmerged"):
+        raise AstonishError("the index has unresolved conflicts; resolve them, or leave out --staged")
+    return _write_tree(repository, objects, b"")
+
+
+def work_tree(repository: Repository, objects: Objects) -> tuple[str | None, bool]:
+    """The tree that `git add --all` would give, if any source has changed; and whether anything has."""
+    if repository.work_tree is None:
+        return None, False
+    git = _without_filters(repository.git)
+    status = git.run("status", "--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=all")
+    present: dict[bytes, bytes] = {}
+    absent = []
+    entries = status.split(b"\0")[:-1]
+    for entry in entries:
+        raw_path, path = entry[3:], decode_path(entry[3:])
+        file = repository.work_tree / os.fsdecode(raw_path)
+        exists = file.is_file() and not file.is_symlink()
+        executable = exists and os.access(file, os.X_OK)
+        language = language_of(path, executable or not exists)
+        if not language or (entry.startswith(b"??") and (why_left_out(path) or not exists)):
+            continue
+        if not exists:
+            absent.append(raw_path)
+            continue
+        if language == SCRIPT:
+            with file.open("rb") as script:
+                if not interpreter_of(script.read(200)):
+                    continue  # most likely a program that was built here
+        present[raw_path] = b"100755" if executable else b"100644"
+    if not (present or absent):
+        return None, bool(entries)
+    check_size(len(present) + len(absent), "the work tree")
+    # Hashed by the user's repository, so that line ends are converted as on commit, but stored in ours.
+    hashing = git.with_environment(GIT_OBJECT_DIRECTORY=str(objects.folder / "objects"))
+    blobs = hashing.run(
+        "-c", "core.safecrlf=false", "hash-object", "-w", "--stdin-paths", stdin=as_lines(map(quote, present))
+    ).split()
+    nothing = b"0" * (64 if repository.object_format == "sha256" else 40)
+    updates = [b"0 %s\t%s\0" % (nothing, path) for path in absent]
+    updates += [
+        b"%s %s\t%s\0" % (mode, blob, path) for (path, mode), blob in zip(present.items(), blobs, strict=True)
+    ]
+    return _write_tree(repository, objects, b"".join(updates)), True
+
+
+def _write_tree(repository: Repository, objects: Objects, updates: bytes) -> str:
+    entries = repository.git.run("ls-files", "--stage", "-z").split(b"\0")[:-1]
+    # Of a conflict, keep our side; `updates` replaces it if it is source.
+    merged = [
+        b"%s\t%s\0" % (facts[:-2], path)
+        for facts, _, path in (entry.partition(b"\t") for entry in entries)
+        if facts.endswith((b" 0", b" 2"))
+    ]
+    objects.writer.run("update-index", "--replace", "-z", "--index-info", stdin=b"".join(merged) + updates)
+    return objects.writer.line("write-tree", "--missing-ok")
+
+
+def _without_filters(git: Git) -> Git:
+    """Git would run the user's clean filters to compare or hash a file."""
+    names = [os.fsdecode(name) for name in git.run("config", "--list", "--name-only", "-z").split(b"\0")]
+    drivers = sorted({name.rpartition(".")[0] for name in names if name.startswith("filter.")})
+    return git.without(f"{driver}.{key}" for driver in drivers for key in ("clean", "process", "required"))

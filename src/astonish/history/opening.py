@@ -1,0 +1,115 @@
+"""Opening a repository's history. Each part reads what it needs when asked, so there is no order to keep."""
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from astonish.core.build import digest
+from astonish.core.cache import Cache, Stage, open_cache
+from astonish.core.jobs import worker_count
+from astonish.core.progress import Progress, silent
+from astonish.core.settings import Settings
+from astonish.core.types import Paths
+from astonish.history.changes import Changes
+from astonish.history.edits.store import Edits
+from astonish.history.edits.tallies import Tallies
+from astonish.history.fixes.definition import Fixes
+from astonish.history.fixes.trackers import Bugs, read_bugs
+from astonish.history.git.ancestry import Ancestry
+from astonish.history.git.commits import Commit, Commits
+from astonish.history.git.configuration import IGNORE_FILE, configured_bugs, ignored_revisions, settings_at
+from astonish.history.git.diffs import TreeDiffs
+from astonish.history.git.gaps import Gaps
+from astonish.history.git.repository import Objects, Repository
+
+
+@dataclass(frozen=True)
+class Clone:
+    """A repository as git has it, and its cache. No setting changes any of this."""
+
+    repository: Repository
+    objects: Objects
+    read_blob: Callable[[str], bytes | None]
+    cache: Cache
+    gaps: Gaps
+    commits: Commits
+    jobs: int
+    progress: Progress
+
+
+class History:
+    """A clone read under some settings and a tracker."""
+
+    def __init__(
+        self, clone: Clone, settings: Settings, issues: Paths | Bugs = (), online: bool = False
+    ) -> None:
+        """`issues` take the place of the settings' tracker, whose address is asked only with `online`."""
+        if (bugs := read_bugs(issues, clone.progress)) is None:
+            bugs = configured_bugs(clone.repository, settings, online, clone.progress)
+        self.clone, self.settings = clone, settings
+        self.commits, self.jobs, self.progress = clone.commits, clone.jobs, clone.progress
+        self.ancestry = Ancestry(clone.commits)
+        self.edits = Edits(clone.objects, clone.cache, clone.gaps, clone.jobs, clone.progress)
+        self.tallies = Tallies(clone.objects, clone.cache, clone.gaps, clone.jobs, clone.progress)
+        diffs = TreeDiffs(clone.objects, clone.cache, clone.gaps, clone.progress)
+        self.changes = Changes(clone.commits, diffs, self.edits, clone.read_blob, settings)
+        listed = ignored_revisions(clone.repository, settings)
+        found = clone.commits.named(listed)
+        self.ignored, self._unknown_ignored = set(found.values()), [n for n in listed if n not in found]
+        self.fixes = Fixes(self.changes, clone.cache, settings, bugs, self.ignored)
+        self.paths_key = digest(settings.of_paths)
+        """For cached results that depend on which files are source and product."""
+        self.labels_key = digest(self.paths_key, self.fixes.key, sorted(clone.repository.shallow))
+        """For those that also depend on what a fix is, and on how far back the history goes."""
+
+    def stage(self, name: str, *modules: str) -> Stage:
+        """A stage of the cache for results that draw on many objects. It keeps none once one is missing."""
+        return self.clone.cache.stage(name, *modules, is_sound=lambda: not self.clone.gaps)
+
+    def warnings(self, searched: Collection[Commit] = ()) -> list[str]:
+        """`searched` are the commits among which fixes were sought."""
+        return self.clone.gaps.warnings() + self.fixes.warnings(searched)
+
+    def ignore_file_warnings(self) -> list[str]:
+        if not (unknown := self._unknown_ignored):
+            return []
+        return [f"{IGNORE_FILE} lists {len(unknown)} unknown commit(s), such as {unknown[0][:64]}."]
+
+
+@contextmanager
+def open_clone(
+    repository: Repository, jobs: int | None = None, progress: Progress = silent
+) -> Iterator[Clone]:
+    workers, folder = worker_count(jobs), repository.cache_folder
+    # In the git folder, whoever may read the code may read the cache.
+    with open_cache(folder, is_private=folder.parent != repository.common_folder) as cache:
+        objects = repository.borrow_objects(cache.scratch)
+        _shed_what_git_dropped(repository, objects, cache)
+        gaps = Gaps(repository, objects)
+        commits = Commits(objects, repository.shallow, gaps)
+        with objects.reader.serving_objects() as read_blob:
+            yield Clone(repository, objects, read_blob, cache, gaps, commits, workers, progress)
+
+
+@contextmanager
+def open_history(
+    repository: Repository,
+    jobs: int | None = None,
+    progress: Progress = silent,
+    issues: Paths | Bugs = (),
+    online: bool = False,
+) -> Iterator[History]:
+    """The history under the work tree's settings."""
+    with open_clone(repository, jobs, progress) as clone:
+        yield History(clone, settings_at(repository), issues, online)
+
+
+def _shed_what_git_dropped(repository: Repository, objects: Objects, cache: Cache) -> None:
+    """Checking every key is slow, so it is done only after one of git's files has gone."""
+    stage, files = cache.stage("object-files"), repository.object_files()
+    noted = stage.get("names")
+    before = set(noted.decode().splitlines()) if noted is not None else None
+    if before is None or not before <= files:
+        cache.shed(objects.reader.describe)
+    if before != files:
+        stage.write({"names": "\n".join(files).encode(errors="replace")})

@@ -1,0 +1,151 @@
+"""The one definition of an inducing commit: the commits that a fix is traced to, by a variant of SZZ."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from astonish.core.errors import AstonishError
+from astonish.core.progress import shown
+from astonish.history.edits.edit import Edit
+from astonish.history.fixes.messages import blamed_hashes
+from astonish.history.git.commits import Commit
+from astonish.history.opening import History
+from astonish.history.szz.origins import Origins
+from astonish.history.szz.suspects import Suspect, rank_suspects, telling_rows
+from astonish.history.szz.trails import NO_ROW, Excused, Place, Trails
+from astonish.history.szz.versions import Version, Versions
+
+VARIANTS = ("default", "b", "ag", "ma", "r", "l")
+LEAST_CHANCE = 0.3  # for a suspect other than the likeliest to be named as inducing
+_SLACK_SECONDS = 86_400  # an export's dates may lack their zone, or their time
+_FIXES_PER_SAVE = 200
+
+
+class Cause(NamedTuple):
+    """A commit that may have induced what a fix mends."""
+
+    commit: Commit
+    chance: float  # that it is the cause, if one of the candidates is
+    lines: list[tuple[str, int]]  # the paths and rows, in its own version, that the fix changed or added to
+
+
+class Tracer:
+    def __init__(self, history: History, variant: str = "default", trust_messages: bool = True) -> None:
+        if variant not in VARIANTS:
+            raise AstonishError(f"there is no SZZ variant {variant!r}; choose one of {', '.join(VARIANTS)}")
+        self._history, self._variant = history, variant
+        self._trusts = trust_messages and variant == "default"
+        self._stage = history.stage("causes", __name__)
+        self._versions = Versions(history)
+        self._origins = Origins(history, self._versions, through_layout=variant != "b")
+        self._trails = Trails(history.changes, self._versions, self._origins)
+
+    def parse_all(self, commits: Sequence[Commit]) -> None:
+        """Compute the edits of a whole history in one pass over each file, which is the quickest way."""
+        self._versions.index(commits)
+        versions = [version for commit in commits for version in self._versions.of(commit)]
+        self._versions.parse_behind(
+            (version for version in versions if version.file.is_product),
+            also=(version for version in versions if version.commit.has_own_change),
+        )
+
+    def links_among(self, commits: Sequence[Commit]) -> dict[Commit, list[Cause]]:
+        """Each fix among these commits, with its inducing commits."""
+        return self.inducing(list(self._history.fixes.among(commits)))
+
+    def inducing(self, fixes: Sequence[Commit]) -> dict[Commit, list[Cause]]:
+        """For each commit, taken as a fix, the commits that induced it."""
+        found = self.candidates(fixes)
+        if self._variant != "default":
+            return found
+        return {
+            fix: [cause for cause in causes if cause.chance >= min(LEAST_CHANCE, causes[0].chance)]
+            for fix, causes in found.items()
+        }
+
+    def candidates(self, fixes: Sequence[Commit]) -> dict[Commit, list[Cause]]:
+        """Likeliest first; in a variant that does not rank them, latest first."""
+        keys = {fix: f"{fix.hash} {self._variant} {self._trusts} {self._history.labels_key}" for fix in fixes}
+        stored = self._stage.read(keys.values())
+        untraced = [fix for fix, key in keys.items() if key not in stored]
+        self._versions.index(untraced)
+        self._versions.parse_behind(v for fix in untraced for v in self._versions.edited_product(fix))
+        fresh: dict[str, bytes] = {}
+        for fix in shown(self._history.progress, "Tracing fixes", untraced):
+            rows = [
+                (commit.hash, chance, [(version.path, row) for version, row in places])
+                for commit, chance, places in self._suspects(fix)
+            ]
+            stored[keys[fix]] = fresh[keys[fix]] = json.dumps(rows).encode()
+            if len(fresh) == _FIXES_PER_SAVE or fix is untraced[-1]:
+                self._stage.write(fresh)
+                fresh = {}
+        return {
+            fix: [
+                Cause(self._history.commits[name], chance, [(path, row) for path, row in lines])
+                for name, chance, lines in json.loads(stored[key])
+            ]
+            for fix, key in keys.items()
+        }
+
+    def _suspects(self, fix: Commit) -> list[Suspect]:
+        edited, excused = self._versions.edited_product(fix), self._excused(fix)
+        undone = [] if self._variant == "b" else self._undone(edited, excused)
+        if self._variant != "default":
+            return self._by_lines(edited, excused, undone)
+        ranked = rank_suspects(fix, self._history.changes, self._versions, self._trails, excused)
+        certain = (self._trusts and self._named(fix)) or list(
+            dict.fromkeys(place.version.commit for place in undone)
+        )
+        places = {suspect.commit: suspect.places for suspect in ranked}
+        return [Suspect(commit, 1.0, places.get(commit, [])) for commit in certain] or ranked
+
+    def _excused(self, fix: Commit) -> Excused:
+        """What was written after a bug was reported did not cause it."""
+        reported, ignored = self._history.fixes.reported_at(fix), self._history.ignored
+        past_merges = self._variant in ("ma", "r", "l")
+        return lambda commit: (
+            commit in ignored
+            or (past_merges and commit.is_merge)
+            or (reported is not None and min(commit.time, commit.author_time) > reported + _SLACK_SECONDS)
+        )
+
+    def _named(self, fix: Commit) -> list[Commit]:
+        """The ancestors that its message blames. The original of a cherry-pick is no ancestor."""
+        named = dict.fromkeys(self._history.commits.named(blamed_hashes(fix.message)).values())
+        return [c for c in named if c is not fix and self._history.ancestry.is_ancestor(c, fix)]
+
+    def _undone(self, edited: list[Version], excused: Excused) -> list[Place]:
+        """Undoing a deletion removes no line, yet shows the commit at fault."""
+        restored = [
+            version for version in edited if not len(version.edit.removed) and version.edit.changes_code
+        ]
+        earlier = [self._versions.before(version) for version in restored if self._origins.restored(version)]
+        return [Place(v, NO_ROW) for v in earlier if v and not v.commit.is_merge and not excused(v.commit)]
+
+    def _by_lines(self, edited: list[Version], excused: Excused, undone: list[Place]) -> list[Suspect]:
+        trace = self._trails.origin if self._variant in ("b", "ag") else self._trails.past_moves
+        rows = {v: _deleted_rows(v.edit) for v in edited} if self._variant == "b" else telling_rows(edited)
+        found = [
+            trace(Place(before, row), excused)
+            for version in edited
+            if (before := self._versions.before(version))
+            for row in rows[version]
+        ]
+        places: defaultdict[Commit, list[Place]] = defaultdict(list)
+        for place in dict.fromkeys(filter(None, [*found, *undone])):
+            places[place.version.commit].append(place)
+        commits = self._history.ancestry.in_time_order(places)[::-1]
+        if commits and self._variant in ("r", "l"):
+            commits = [commits[0] if self._variant == "r" else max(commits, key=self._size)]
+        return [Suspect(commit, 1 / len(commits), places[commit]) for commit in commits]
+
+    def _size(self, commit: Commit) -> int:
+        files = self._history.changes.of(commit).files
+        self._history.changes.parse(files)
+        return sum(file.edit.lines_added + file.edit.lines_deleted for file in files)
+
+
+def _deleted_rows(edit: Edit) -> list[int]:
+    return [row for start, end, *_ in edit.hunks.tolist() for row in range(start, end)]

@@ -1,0 +1,197 @@
+"""A line's past: each commit that rewrote it, back to the one that first wrote it, across files."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from astonish.history.changes import Changes
+from astonish.history.edits.edit import CodeDelta, Edit
+from astonish.history.git.commits import Commit
+from astonish.history.szz.origins import UNKNOWN, Origins, split
+from astonish.history.szz.versions import Version, Versions
+from astonish.syntax.code import Category, Code
+
+NO_ROW = (1 << 31) - 1  # a commit at fault for taking lines away has none to show
+_LONGEST_TRAIL = 40
+_FEWEST_MOVED_WORDS, _LEAST_LIKENESS = 3, 0.7
+_MOST_FILES, _MOST_LINES = 300, 300  # searched for a moved line, and compared with it one by one
+_FEWEST_RENAMED_LINES = 3
+
+Words = Counter[int]  # a line's tokens, without separators
+Excused = Callable[[Commit], bool]  # the commits to look past
+
+
+class Place(NamedTuple):
+    version: Version
+    row: int
+
+
+class Rewrite(NamedTuple):
+    """What one commit did to a line."""
+
+    place: Place
+    gained: Words
+    lost: Words
+    is_first: bool
+    is_refactoring: bool  # it only moved the line, or made a substitution that it made all over the file
+
+
+class _Side:
+    def __init__(self, code: Code) -> None:
+        self.lines, self._ends = code.lines, code.lines["tokens"].cumsum()
+        self._symbols = code.tokens["symbol"] * (code.tokens["category"] != Category.SEPARATOR.value)
+        self._number = {row: number for number, row in enumerate(code.lines["row"].tolist())}
+
+    def words(self, row: int) -> Words:
+        if (number := self._number.get(row)) is None:
+            return Words()
+        return Words(
+            filter(None, self._symbols[self._ends[number - 1] if number else 0 : self._ends[number]].tolist())
+        )
+
+    def texts(self, rows: list[int]) -> dict[int, int]:
+        """For those rows that say enough to be known again: the row of each text."""
+        lines = self.lines[np.isin(self.lines["row"], rows) & (self.lines["words"] >= _FEWEST_MOVED_WORDS)]
+        return dict(lines[["text", "row"]][::-1].tolist())
+
+
+class EditedLines:
+    """The words on both sides of one edit, by row."""
+
+    def __init__(self, edit: Edit, delta: CodeDelta) -> None:
+        self._edit, self._old, self._new = edit, _Side(delta.forgotten), _Side(delta.learned)
+        self.source: dict[int, int] = dict(
+            edit.written[edit.written["source"] >= 0][["row", "source"]].tolist()
+        )
+        self.written, self.removed = self._new.words, self._old.words
+
+    def text(self, row: int) -> int | None:
+        return next(iter(self._new.texts([row])), None)
+
+    def texts_written(self) -> set[int]:
+        return set(self._new.texts(self._edit.written["row"].tolist()))
+
+    def texts_deleted(self) -> set[int]:
+        return set(self.deleted)
+
+    @cached_property
+    def deleted(self) -> dict[int, int]:
+        """The row of each text that went with no line in its place."""
+        return self._old.texts(list({*self._edit.removed["row"].tolist()} - {*self.source.values()}))
+
+    def is_substitution(self, gained: Words, lost: Words) -> bool:
+        return bool(lost) and self._substitutions[frozenset(gained), frozenset(lost)] >= _FEWEST_RENAMED_LINES
+
+    @cached_property
+    def _substitutions(self) -> Counter[tuple[frozenset[int], frozenset[int]]]:
+        pairs = ((self.written(row), self.removed(old_row)) for row, old_row in self.source.items())
+        return Counter((frozenset(new - old), frozenset(old - new)) for new, old in pairs)
+
+
+class Trails:
+    def __init__(self, changes: Changes, versions: Versions, origins: Origins) -> None:
+        self._changes, self._versions, self._origins = changes, versions, origins
+        self.lines_of = lru_cache(maxsize=1000)(_edited_lines)
+        self._deleted_by = lru_cache(maxsize=500)(self._index_deleted)
+        self._words_deleted_by = lru_cache(maxsize=100)(self._list_deleted)
+
+    def origin(self, line: Place, excused: Excused) -> Place | None:
+        """Where a line was last written, by a commit that is not excused."""
+        while (found := int(self._origins.of(line.version)[line.row])) != UNKNOWN:
+            version, row = self._versions[split(found)[0]], split(found)[1]
+            if not excused(version.commit):
+                return Place(version, row)
+            before = self._versions.before(version)
+            old_row = _guess_old_row(version.edit, row) if before else None
+            if before is None or old_row is None:
+                break
+            line = Place(before, old_row)
+        return None
+
+    def of(self, line: Place, excused: Excused) -> Iterator[Rewrite]:
+        """Latest first."""
+        place = self.origin(line, excused)
+        for _ in range(_LONGEST_TRAIL):
+            if place is None:
+                return
+            lines, replaced = self.lines_of(place.version), self._replaced(place)
+            words = lines.written(place.row)
+            earlier = self.lines_of(replaced.version).removed(replaced.row) if replaced else Words()
+            gained, lost = words - earlier, earlier - words
+            is_moved = replaced is not None and not (gained or lost) and place.row not in lines.source
+            yield Rewrite(place, gained, lost, not replaced, is_moved or lines.is_substitution(gained, lost))
+            place = replaced and self.origin(self._before(replaced), excused)
+
+    def past_moves(self, line: Place, excused: Excused) -> Place | None:
+        """Like `origin`, but a line that came unchanged from another file keeps its origin there."""
+        place = self.origin(line, excused)
+        while place and (moved := self._moved_from(place)):
+            place = self.origin(self._before(moved), excused)
+        return place
+
+    def _before(self, removed: Place) -> Place:
+        """From a row that a version's edit removed to that row in the version before."""
+        before = self._versions.before(removed.version)
+        assert before
+        return Place(before, removed.row)
+
+    def _moved_from(self, place: Place) -> Place | None:
+        lines = self.lines_of(place.version)
+        text = None if place.row in lines.source else lines.text(place.row)
+        return None if text is None else self._deleted_by(place.version.commit).get(text)
+
+    def _replaced(self, place: Place) -> Place | None:
+        """The line that a written one rewrites, or that it was moved from, perhaps with changes."""
+        lines = self.lines_of(place.version)
+        if place.row in lines.source:
+            return Place(place.version, lines.source[place.row])
+        if (moved := self._moved_from(place)) or (
+            words := lines.written(place.row)
+        ).total() < _FEWEST_MOVED_WORDS:
+            return moved
+        found, best = None, _LEAST_LIKENESS
+        for other, removed in self._words_deleted_by(place.version.commit):
+            shared = sum(min(words[word], other[word]) for word in words.keys() & other.keys())
+            if (likeness := 2 * shared / (words.total() + other.total())) > best:
+                found, best = removed, likeness
+        return found
+
+    def _list_deleted(self, commit: Commit) -> list[tuple[Words, Place]]:
+        places = self._deleted_by(commit).values()
+        return (
+            [(self.lines_of(p.version).removed(p.row), p) for p in places]
+            if len(places) <= _MOST_LINES
+            else []
+        )
+
+    def _index_deleted(self, commit: Commit) -> dict[int, Place]:
+        changed = [v for v in self._versions.of(commit) if v.file.old and not v.file.is_only_renamed]
+        if len(changed) > _MOST_FILES or commit.is_merge:
+            return {}
+        self._changes.parse(version.file for version in changed)
+        return {
+            text: Place(version, row)
+            for version in reversed(changed)
+            if len(version.edit.removed)
+            for text, row in self.lines_of(version).deleted.items()
+        }
+
+
+def _edited_lines(version: Version) -> EditedLines:
+    return EditedLines(version.edit, CodeDelta() if version.file.is_only_renamed else version.file.delta)
+
+
+def _guess_old_row(edit: Edit, row: int) -> int | None:
+    """The line that an excused commit rewrote into this one: by its tokens, or else by its place."""
+    sources = edit.written["source"][edit.written["row"] == row]
+    if len(sources) and sources[0] >= 0:
+        return int(sources[0])
+    if row < edit.rows and (echoed := int(edit.old_row_of(through_layout=True)[row])) >= 0:
+        return echoed
+    for old_start, old_end, new_start, new_end in edit.hunks.tolist():
+        if new_start <= row < new_end and old_start < old_end:
+            return int(min(old_start + row - new_start, old_end - 1))
+    return None

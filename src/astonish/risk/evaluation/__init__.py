@@ -1,0 +1,1 @@
+"""Testing risk models on a repository's past."""

@@ -1,0 +1,1 @@
+"""What is measured of a change and of its lines."""

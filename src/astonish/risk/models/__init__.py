@@ -1,0 +1,1 @@
+"""The risk models. Each is a `RiskModel`."""

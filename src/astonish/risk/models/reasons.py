@@ -1,0 +1,103 @@
+"""Plain words for what moved a change's risk. Reasons speak of code, never of people."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from astonish.core.arrays import Array
+from astonish.core.limits import BULK_FILES, BULK_LINES
+from astonish.core.text import counted
+from astonish.history.changes import Change
+from astonish.risk.models.classifier import Classifier
+from astonish.risk.models.features import HAZARD
+from astonish.risk.models.prior import hazard_model
+from astonish.risk.project import Project
+
+_WORTH_SAYING = 0.1  # in log-odds
+_MOST = 3
+
+Measures = dict[str, float]
+
+
+def _size(m: Measures) -> str:
+    if not m["written"]:
+        if m["removed"] or m["moved"]:
+            return f"Only removes or moves code ({counted(m['removed'] + m['moved'], 'line')})"
+        return "Only removes imports or separators" if m["files"] else "Changes only tests or examples"
+    places = [counted(m["functions"], "function")] if m["functions"] else []
+    where = " of ".join([*places, counted(m["files"], "file")])
+    return f"Writes {counted(m['written'], 'line')} of code in {where}"
+
+
+def _logic(m: Measures) -> str | None:
+    if not m["branches"]:
+        return f"Changes code nested {m['nesting']:.0f} deep in branches" if m["nesting"] > 1 else None
+    depth = f", with code nested {m['nesting']:.0f} deep" if m["nesting"] > 1 else ""
+    return f"Writes {counted(m['branches'], 'branch', 'branches')}{depth}"
+
+
+_WORDS: dict[str, Callable[[Measures], str | None]] = {
+    "size": _size,
+    "logic": _logic,
+    "length": lambda m: (
+        f"Changes a function of {counted(m['function_lines'], 'line')}" if m["function_lines"] else None
+    ),
+    "rework": lambda m: f"Replaces or deletes {counted(m['lines_deleted'], 'line')}",
+    "fix": lambda m: "Is a fix, and fixes often need fixing" if m["is_fix"] else None,
+    "lines_added": lambda m: f"Adds {counted(m['lines_added'], 'line')} outside tests",
+    "kamei_added": lambda m: f"Adds {counted(m['added'], 'line')}",
+    "kamei_deleted": lambda m: f"Deletes {counted(m['deleted'], 'line')}",
+    "kamei_files": lambda m: f"Changes {counted(m['files'], 'file')}",
+    "kamei_directories": lambda m: f"Changes {counted(m['directories'], 'folder')}",
+    "kamei_size": lambda m: f"Its files average {counted(m['size'], 'line')}",
+    "kamei_changes": lambda m: f"Its files were changed {counted(m['changes'], 'time')} before",
+    "kamei_age": lambda m: f"Its files last changed {counted(m['age'], 'day')} ago",
+}
+
+
+def explain(classifier: Classifier, measures: Array, change: Change, project: Project) -> list[str]:
+    """The groups of features that raise the risk most, or else the size; then the fixes that it builds on."""
+    size = _as_dict(project.sizes([change]))
+    if not size["changes_code"]:
+        if change.unscored:
+            return ["Changes no code that could be scored"]
+        return ["Changes no code, comments and layout aside"]
+    shifts = attributions(classifier, measures, project.lines(change).facts) if size["written"] else {}
+    ranked = sorted(shifts.items(), key=lambda item: -item[1])
+    raising = [group for group, shift in ranked if shift >= _WORTH_SAYING and group in _WORDS]
+    reasons = [*filter(None, (_WORDS[group](_as_dict(measures)) for group in raising))][:_MOST] or [
+        _size(size)
+    ]
+    held = [fixes for file in change.product_files for fixes in project.past.fixes_held(change, file)]
+    if most := max(map(len, held), default=0):
+        reasons.append(
+            f"Changes a function that holds lines from {counted(most, 'earlier fix', 'earlier fixes')}"
+        )
+    if change.is_bulk:
+        reasons.append(
+            f"A bulk change (over {BULK_FILES} files or {BULK_LINES:,} lines), so its risk is a rough guess"
+        )
+    return reasons
+
+
+def attributions(classifier: Classifier, measures: Array, lines: Array) -> dict[str, float]:
+    """For one change: how far each group of features moves its log-odds from a typical change's.
+
+    The hazard's part goes to the groups of the hazard model: each gets what would be lost if its features
+    were typical on every line, and size gets the rest.
+    """
+    shifts = {group: float(shift[0]) for group, shift in classifier.shifts(measures).items()}
+    if HAZARD in shifts:
+        line_model, whole = hazard_model(), shifts.pop(HAZARD)
+        shifts["size"] += whole
+        for group, less in line_model.shifts(lines).items():
+            if group != "size":
+                without = measures.copy()
+                without[HAZARD] = line_model.hazards(lines, np.zeros(len(lines), np.intp), 1, less)
+                part = whole - float(classifier.shifts(without)[HAZARD][0])
+                shifts[group], shifts["size"] = shifts.get(group, 0) + part, shifts["size"] - part
+    return shifts
+
+
+def _as_dict(record: Array) -> Measures:
+    return dict(zip(record.dtype.names or (), record[0].tolist(), strict=True))

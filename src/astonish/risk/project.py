@@ -1,0 +1,99 @@
+"""What is known of the tree that a change builds on, and of that tree's past."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import lru_cache, partial
+from itertools import islice
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from astonish.core.arrays import Array
+from astonish.history.changes import Change
+from astonish.history.opening import History
+from astonish.history.past import RecentPast
+from astonish.risk.features.counts import TreeCounts
+from astonish.risk.features.kamei import KAMEI, kamei_measures
+from astonish.risk.features.lines import written_lines
+from astonish.risk.features.sizes import SIZE, Sizes
+from astonish.risk.features.surprise import BITS, Surprises
+
+PEERS = 50  # recent commits that a change is compared with, at most
+_MOST_FILES_OF_A_PEER = 25  # of the product; a sweep is slow to parse, and no yardstick
+
+
+class Lines(NamedTuple):
+    facts: Array  # a `LINE` for each written line, file by file
+    marks: Array  # a `MARK` for each surprising token, in line order
+
+
+class Project:
+    """Answers about a change come from its base and what lies behind that, and from nothing later.
+
+    Each is computed when first asked for. `prepare` only makes many answers quicker.
+    """
+
+    def __init__(self, history: History, is_for_any_line: bool = False) -> None:
+        """With `is_for_any_line`, `counts` can also score lines that no change wrote."""
+        self.history, self.settings = history, history.settings
+        self.past = RecentPast(history.commits, history.changes, history.fixes)
+        self.counts = TreeCounts(history, is_for_any_line)
+        self._surprises = Surprises(history, self.counts)
+        self.sizes = Remembered(Sizes(history).of, SIZE)
+        self.kamei = Remembered(partial(kamei_measures, history), KAMEI)
+        self.lines = lru_cache(maxsize=1)(self._lines)
+
+    def peers(self, change: Change) -> list[Change]:
+        """The latest commits before a change that altered the product's code, newest first."""
+        candidates = self._peer_candidates(change)
+        return [
+            peer for peer, files in zip(candidates, self.sizes(candidates)["files"], strict=True) if files
+        ]
+
+    def prepare_peers(self, changes: Collection[Change]) -> list[Change]:
+        """Measure at once the peers of all these changes, and return them."""
+        by_time = sorted(changes, key=lambda change: change.base.time if change.base else 0)
+        candidates = list(dict.fromkeys(p for change in by_time for p in self._peer_candidates(change)[::-1]))
+        return [
+            peer for peer, files in zip(candidates, self.sizes(candidates)["files"], strict=True) if files
+        ]
+
+    def prepare(self, changes: Collection[Change]) -> Iterator[Change]:
+        """Parse at once all that `lines` needs, and yield the changes in the order quickest to ask in."""
+        ordered = self._surprises.prepare(changes)
+        self.past.prepare(ordered)
+        for done, change in enumerate(ordered):
+            self.history.progress("Measuring surprise", done, len(ordered))
+            yield change
+
+    def _peer_candidates(self, change: Change) -> list[Change]:
+        recent = self.past.changes_to_product(change)
+        return list(
+            islice((peer for peer in recent if len(peer.product_files) <= _MOST_FILES_OF_A_PEER), PEERS)
+        )
+
+    def _lines(self, change: Change) -> Lines:
+        bits, marks = self._surprises.of(change)
+        facts = written_lines(change)
+        for name in BITS.names or ():
+            facts[name] = bits[name]
+        bounds = np.searchsorted(facts["file"], np.arange(len(change.files) + 1))
+        for file, start, end in zip(change.files, bounds, bounds[1:], strict=False):
+            if start < end:
+                own, held = facts[start:end], self.past.fixes_held(change, file)
+                own["function_fixes"] = np.array([*map(len, held), 0])[own["function"]]
+                own["file_heat"] = self.past.heat(change, file)
+        return Lines(facts, marks)
+
+
+class Remembered:
+    """A function from changes to a row for each, which computes each row only once."""
+
+    def __init__(self, compute: Callable[[list[Change]], Array], dtype: "np.dtype[np.generic]") -> None:
+        self._compute, self._dtype = compute, dtype
+        self._rows: WeakKeyDictionary[Change, bytes] = WeakKeyDictionary()
+
+    def __call__(self, changes: Sequence[Change]) -> Array:
+        if unknown := [change for change in dict.fromkeys(changes) if change not in self._rows]:
+            self._rows.update(zip(unknown, (row.tobytes() for row in self._compute(unknown)), strict=True))
+        return np.frombuffer(bytearray(b"".join(self._rows[change] for change in changes)), self._dtype)

@@ -1,0 +1,1 @@
+"""A whole history's risk, for the report."""
