@@ -1,13 +1,11 @@
-"""What naturalness and embeddings add: python benchmarks/ablation.py CLONES LABELS LINE_LABELS NAME...
+"""What more features would add: python benchmarks/ablation.py CLONES LABELS LINE_LABELS NAME...
 
-CLONES holds the named repositories and those behind the prior, which is fitted anew for each row. A part is
-left out by zeroing its measurements. Intervals are 95%, from drawing the tested commits again, 1,000 times.
+CLONES holds the named repositories and those behind the prior. For commits, each row adds its features to the
+model that is fitted to each fold. For lines, the prior's line model is fitted anew with each row's features.
+Intervals are 95%, from drawing the tested commits again, 1,000 times.
 """
 
 import argparse
-import json
-from dataclasses import replace
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
@@ -19,58 +17,58 @@ from sklearn.model_selection import TimeSeriesSplit
 
 from astonish.graphs.views import network_of
 from astonish.history.function_trees import FunctionTrees
-from astonish.history.opening import open_history
 from astonish.history.git.repository import Repository
+from astonish.history.opening import open_history
 from astonish.models.neighbours import Neighbours
-from astonish.risk import label_files
-from astonish.risk.facts import Facts
-from astonish.risk.labels import change_examples, own_labels
+from astonish.risk.evaluation import label_files
 from astonish.risk.evaluation.lines import rank_lines
+from astonish.risk.labels import Labeller
+from astonish.risk.models.features import OF_A_LINE, OF_A_LINE_ALONE
 from astonish.risk.models.paper.embedding import train_encoders
-from astonish.risk.models.prior_fitting import Sample, pooled_classifier, pooled_line_model
+from astonish.risk.models.prior import shipped
+from astonish.risk.models.prior_fitting import Sample, pooled_line_model
+from astonish.risk.models.regression import DEFAULT, Regression, change_examples
+from astonish.risk.project import Project
 
-TOKENS, TREES = ["capped_bits"], ["tree_bits", "odd_shapes"]
-ROWS = {  # what is left out, and what is added
-    "Size and history": (TOKENS + TREES, ()),
-    "With token naturalness": (TREES, ()),
-    "With tree naturalness": (TOKENS, ()),
-    "With embeddings": (TOKENS + TREES, ("embeddings",)),
-    "With graph naturalness": (TOKENS + TREES, ("graphs",)),
-    "With tokens and trees": ([], ()),
-    "With all four": ([], ("embeddings", "graphs")),
+OF_LINES = {
+    "tokens": ["capped_bits"],
+    "trees": ["tree_bits"],
+    "past": ["function_fixes", "file_heat"],
 }
-COMPONENTS, PULL, DRAWS = 16, 100.0, 1000
+ROWS = {
+    "The change alone": (),
+    "With token naturalness": ("tokens",),
+    "With tree naturalness": ("trees",),
+    "With the recent past": ("past",),
+    "With those three": ("tokens", "trees", "past"),
+    "With embeddings": ("embeddings",),
+    "With graph naturalness": ("graphs",),
+}
+COMPONENTS, PENALTY, DRAWS = 16, 100.0, 1000
 
 
-def without(sample, names):
-    def zeroed(records):
-        records = records.copy()
-        for name in {*names} & {*records.dtype.names}:
-            records[name] = 0
-        return records
-
-    examples = replace(sample.line_examples, facts=zeroed(sample.line_examples.facts))
-    return replace(sample, changes=zeroed(sample.changes), lines=zeroed(sample.lines), line_examples=examples)
-
-
-def fit_priors(clones):
+def fit_line_models(clones):
     samples = []
-    for name, source in json.loads(files("astonish.risk").joinpath("prior.json").read_text())[
-        "repositories"
-    ].items():
+    for name, source in shipped()["repositories"].items():
         with open_history(Repository.find(clones / name.partition("/")[2])) as history:
-            (tip,) = history.read([source["commit"]])
-            history.analyse()
-            samples.append(Sample.of(facts := Facts(history), own_labels(facts, tip)))
-    priors = {}
-    for row, (names, _) in ROWS.items():
-        reduced = [without(sample, names) for sample in samples]
-        line_model = pooled_line_model(reduced)
-        priors[row] = (
-            line_model,
-            pooled_classifier("default", reduced, [s.measures(line_model) for s in reduced])[0],
+            labelled = Labeller(history).known_at(history.commits[source["commit"]])
+            samples.append(Sample.of(labelled, Project(history)))
+    models = {}
+    for row, added in ROWS.items():
+        names = [name for part in added for name in OF_LINES.get(part, ())]
+        models[row] = pooled_line_model(
+            (*OF_A_LINE_ALONE, *(f for f in OF_A_LINE if f.name in names)), samples
         )
-    return priors
+    return models
+
+
+def of_lines(lines, names, first_test):
+    """The mean and the peak of some measurements over each commit's lines in the product."""
+    each = [
+        np.log1p([own[name] for name in names]) if len(own) else np.zeros((len(names), 1)) for own in lines
+    ]
+    x = np.array([[*values.mean(axis=1), *values.max(axis=1)] for values in each], float)
+    return (x - x[:first_test].mean(0)) / np.maximum(x[:first_test].std(0), 1e-9)
 
 
 def embed_commits(history, trees, commits, first_test):
@@ -124,48 +122,56 @@ def correction(x, scores, is_buggy):
 
     def loss(weights):
         total = scores + x @ weights
-        value = PULL * weights @ weights / 2 - log_expit(np.where(is_buggy, total, -total)).sum()
-        return value, x.T @ (expit(total) - is_buggy) + PULL * weights
+        value = PENALTY * weights @ weights / 2 - log_expit(np.where(is_buggy, total, -total)).sum()
+        return value, x.T @ (expit(total) - is_buggy) + PENALTY * weights
 
     return minimize(loss, np.zeros(x.shape[1]), jac=True).x
 
 
-def measure(path, priors, commit_rows, line_rows):
+def measure(path, line_models, commit_rows, line_rows):
     """The tested commits' labels, each row's scores for them, and each row's line figure for each commit."""
     with open_history(Repository.find(path)) as history:
         truth, _ = label_files.attach_commit_labels(history, commit_rows)
         buggy_lines, _ = label_files.attach_line_labels(history, line_rows)
-        history.analyse()
-        (facts := Facts(history)).measure(truth.commits)
-        truth = truth.where((facts.changes(truth.commits)["touches_product"] > 0).tolist())
-        folds = list(TimeSeriesSplit(5, test_size=len(truth.commits) // 10).split(truth.commits))
-        tested, trees = np.concatenate([test for _, test in folds]), FunctionTrees.of(history, truth.commits)
-        extras = {
-            "embeddings": embed_commits(history, trees, truth.commits, tested[0]),
-            "graphs": graph_surprise(trees, truth.commits, tested[0]),
-        }
-        whole, scores, lines = Sample.of(facts, truth), [], []
-        for row, (names, added) in ROWS.items():
-            (line_model, prior), sample = priors[row], without(whole, names)
-            measures, found = sample.measures(line_model), []
-            for train, test in folds:
-                known = truth.where(np.isin(np.arange(len(measures)), train).tolist())
-                score = prior.following(change_examples(measures[train], known)).score(measures)
+        truth, project = truth.where([bool(c.product_files) for c in truth.changes]), Project(history)
+        changes = truth.changes
+        folds = list(TimeSeriesSplit(5, test_size=len(changes) // 10).split(changes))
+        tested, trees = np.concatenate([test for _, test in folds]), FunctionTrees.of(history, changes)
+        written = {change: project.lines(change).facts for change in project.prepare(changes)}
+        lines = [written[change].compress(written[change]["is_product"]) for change in changes]
+        extras = {part: of_lines(lines, names, tested[0]) for part, names in OF_LINES.items()}
+        extras["embeddings"] = embed_commits(history, trees, changes, tested[0])
+        extras["graphs"] = graph_surprise(trees, changes, tested[0])
+        examples, prior = (
+            change_examples(DEFAULT, truth, project),
+            Regression.from_prior(DEFAULT, True).change,
+        )
+        scores = {row: [] for row in ROWS}
+        for train, test in folds:
+            known = truth.where(np.isin(np.arange(len(changes)), train).tolist())
+            fitted = prior.fitted_to_project(change_examples(DEFAULT, known, project), are_final=True)
+            plain = fitted.score(examples.facts) + examples.shift
+            for row, added in ROWS.items():
+                score = plain
                 if added:
                     x = np.hstack([extras[name] for name in added])
-                    score += x @ correction(x[train], score[train], known.is_buggy)
-                found.append(np.where(measures["changes_code"] > 0, score, -99)[test])
-            scores.append(np.concatenate(found))
-            ranked = []
-            for index in np.flatnonzero([commit in buggy_lines for commit in truth.commits]):
-                own, random = sample.lines[sample.owner == index], np.random.default_rng(index)
-                ranked.append(
-                    rank_lines(
-                        history, truth.commits[index], own, line_model.shares(own), buggy_lines, random
-                    )
-                )
-            lines.append([rows["model"]["recall_at_20_percent"] for rows in ranked if rows])
-        return truth.is_buggy[tested], np.array(scores), np.array(lines)
+                    score = plain + x @ correction(x[train], plain[train], known.is_buggy)
+                scores[row] += np.where(examples.facts["changes_code"], score, -99)[test].tolist()
+        found = [
+            [
+                rows["model"]["recall_at_20_percent"]
+                for index, (change, own) in enumerate(zip(changes, lines, strict=True))
+                if (rows := ranked(change, own, model, buggy_lines.get(change, ()), index))
+            ]
+            for model in line_models.values()
+        ]
+        return truth.is_buggy[tested], np.array(list(scores.values())), np.array(found)
+
+
+def ranked(change, lines, model, buggy, seed):
+    places = [(change.files[file].path, row) for file, row in lines[["file", "row"]].tolist()]
+    shares = dict(zip(places, model.shares(lines), strict=True))
+    return rank_lines(change, shares, buggy, np.random.default_rng(seed))
 
 
 def figures(results, random=None):
@@ -194,8 +200,8 @@ def main():
     parser.add_argument("names", nargs="+")
     options = parser.parse_args()
     rows = label_files.read_commit_labels(options.labels), label_files.read_line_labels(options.line_labels)
-    priors, random = fit_priors(options.clones), np.random.default_rng(0)
-    results = [measure(options.clones / name, priors, *rows) for name in options.names]
+    line_models, random = fit_line_models(options.clones), np.random.default_rng(0)
+    results = [measure(options.clones / name, line_models, *rows) for name in options.names]
     found, draws = figures(results), np.array([figures(results, random) for _ in range(DRAWS)])
     low, high = np.percentile(draws - draws[:, :1], [2.5, 97.5], axis=0)
     print(

@@ -8,55 +8,57 @@ Every tenth incremental parse along the way is compared, node by node, with a fr
 import argparse
 import re
 import subprocess
-from collections import Counter, defaultdict
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 
 from astonish import line_origins
-from astonish.history.git.diffs import line_diffs
-from astonish.history.opening import open_history
+from astonish.history.edits.hunks import line_diffs
 from astonish.history.git.repository import Repository
+from astonish.history.opening import open_history
 from astonish.syntax.document import Document
 from astonish.syntax.languages import LANGUAGES
-from astonish.syntax.source import Source
 
 
 def git(path, *arguments):
     return subprocess.run(["git", "-C", path, *arguments], capture_output=True, check=True).stdout
 
 
-def document(history, version):
-    content = history.objects.reader.read([version.blob])[version.blob]
-    return Document.of(Source.of(content), version.language)
+def document(file, side):
+    return Document.of(file.source(side), side.language)
 
 
 def signatures(document):
     return document.read(np.ones(document.source.rows, bool))[0].lines["signature"].tolist()
 
 
-def is_parsed(history, version):
-    edit = version.steps[0].edit
-    return version.language in LANGUAGES and not (edit and history.edit(edit).skipped)
-
-
-def check_parses(history, head, files):
-    held, same_parses, parses = defaultdict(Counter), 0, 0
-    for depth in range(head.depth + 1):
-        for version, _ in history.changes(head.at_depth(depth)):
-            delta, before = history.delta(version), history.versions.before(version)
-            held[version.lineage].subtract(delta.forgotten.lines["signature"].tolist())
-            held[version.lineage].update(delta.learned.lines["signature"].tolist())
-            comparable = before and before.language == version.language and is_parsed(history, before)
-            if version.id % 10 == 0 and comparable and is_parsed(history, version):
-                fresh = document(history, version)
-                (hunks,) = line_diffs(history.objects, [(before.blob, version.blob)])
-                edited, _ = document(history, before).edited(fresh.source, hunks)
+def check_parses(history, head):
+    main_line = [history.ancestry.at_depth(head, depth) for depth in range(history.ancestry.depth(head) + 1)]
+    changes = history.changes.of_each(main_line)
+    files = [file for change in changes for file in (*change.files, *change.renames)]
+    history.changes.parse(file for file in files if not file.is_only_renamed)
+    held, latest, same_parses, parses = {}, {}, 0, 0
+    for number, file in enumerate(files):
+        counts = held.pop(file.old.path) if file.old else Counter()
+        was_parsed = bool(file.old) and latest.pop(file.old.path, None) is not None
+        if not file.new:
+            continue
+        held[file.path] = counts
+        if not file.is_only_renamed:
+            counts.subtract(file.delta.forgotten.lines["signature"].tolist())
+            counts.update(file.delta.learned.lines["signature"].tolist())
+        if file.language in LANGUAGES and (was_parsed if file.is_only_renamed else not file.edit.skipped):
+            latest[file.path] = file
+            if number % 10 == 0 and was_parsed and file.old.language == file.language:
+                fresh = document(file, file.new)
+                (hunks,) = line_diffs(history.clone.objects, [file.pair.blobs])
+                edited, _ = document(file, file.old).edited(fresh.source, hunks)
                 same_shape = str(edited.syntax.root_node) == str(fresh.syntax.root_node)
                 same_parses += same_shape and signatures(edited) == signatures(fresh)
                 parses += 1
-    parsed = [version for version in files if is_parsed(history, version)]
-    exact = sum(held[v.lineage] == Counter(signatures(document(history, v))) for v in parsed)
+    parsed = latest.values()
+    exact = sum(held[file.path] == Counter(signatures(document(file, file.new))) for file in parsed)
     return (
         f"{same_parses}/{parses} incremental parses equal fresh; {exact}/{len(parsed)} files counted exactly"
     )
@@ -78,15 +80,13 @@ def main():
     for path in parser.parse_args().repositories:
         repository = Repository.find(path)
         with open_history(repository) as history:
-            (head,) = history.read([repository.head()])
-            history.analyse()
-            listed = git(path, "ls-tree", "-rz", "--name-only", "HEAD").decode().split("\0")
-            files = list(filter(None, (history.versions.at(head, file) for file in listed)))
-            parses = check_parses(history, head, files)
+            head = history.commits[repository.head()]
+            paths = [file.path for file in history.changes.files_in(head)]
+            parses = check_parses(history, head)
         commits, merges = (
             int(git(path, "rev-list", "--count", *more, "HEAD")) for more in ([], ["--merges"])
         )
-        origins = check_origins(path, [version.path for version in files])
+        origins = check_origins(path, paths)
         print(f"{path.name} ({commits:,} commits, {merges:,} merges): {origins}; {parses}", flush=True)
 
 

@@ -6,12 +6,10 @@ Counts the commits that change the product's code and name an issue no newer tha
 import argparse
 from pathlib import Path
 
-from astonish.history.git.commits import ancestors
-from astonish.history.opening import open_history
-from astonish.history.git.repository import Repository
-from astonish.history.szz.tracing import Tracer
 from astonish.history.fixes.trackers import read_bugs
 from astonish.history.fixes.trackers.bugs import JIRA_KEY
+from astonish.history.git.repository import Repository
+from astonish.history.opening import open_history
 
 
 def measure(path, bugs):
@@ -20,19 +18,19 @@ def measure(path, bugs):
     repository = Repository.find(path)
     with open_history(repository) as history:
         commits = [
-            commit for commit in ancestors(history.read([repository.head()])) if len(commit.parents) == 1
+            commit
+            for commit in history.ancestry.behind(history.commits[repository.head()])
+            if len(commit.parents) == 1
+            and any(key.upper() == project and int(n) <= last for key, n in JIRA_KEY.findall(commit.message))
         ]
-        history.analyse()
+        changes = history.changes.of_each(commits)
+        history.changes.parse(file for change in changes for file in change.files)
         truth = {
-            commit: bool(bugs.named_in(text.message))
-            for commit, text in zip(commits, history.texts(commits), strict=True)
-            if any(
-                key.upper() == project and int(number) <= last
-                for key, number in JIRA_KEY.findall(text.message)
-            )
-            and any(version.is_product and edit.changes_code for version, edit in history.changes(commit))
+            change.commit: bool(bugs.named_in(change.commit.message))
+            for change in changes
+            if any(file.edit.changes_code for file in change.product_files)
         }
-        found = Tracer(history).fixes_among(list(truth))
+        found = history.fixes.among(list(truth))
     right, fixes = sum(truth[commit] for commit in found), sum(truth.values())
     scores = right / len(found), right / fixes, 2 * right / (len(found) + fixes)
     print(f"| {path.name} | {len(truth):,} ({fixes}) | {' | '.join(f'{score:.2f}' for score in scores)} |")

@@ -1,40 +1,79 @@
 """How well `risk` ranks: python benchmarks/quality.py REPO... [--labels CSV] [--line-labels CSV]
 
 Prints Markdown tables of the figures pooled over the five folds of `astonish evaluate --product-only`.
-`--plot FILE` draws the reliability.
+Repositories after `--trailers` are labelled by their own `Fixes:` trailers. `--earlier PYTHON` names an
+interpreter that has an earlier Astonish, which is then measured on the same labels. `--plot FILE` draws the
+reliability.
 """
 
 import argparse
+import json
+import subprocess
+import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
+from trailers import write_labels
 
-from astonish import evaluate
 from astonish.report.plots import plot_reliability
 from astonish.risk.evaluation.metrics import Band
 
 # Features and settings were chosen on these alone, and on the repositories behind the prior.
 TUNED_ON = [f"commons-{name}" for name in ("lang", "math", "compress", "io", "codec", "collections", "dbcp")]
-COMMIT_MEASURES = ("auc", "average_precision", "precision_in_top_tenth")
+MEASURES = ("auc", "average_precision", "precision_in_top_tenth", "brier")
+MODELS = ("default", "own", "prior", "kamei", "largest-first")
 
 
-def table(title, rows):
-    """`rows` maps a repository to its size, and to an array with a row for each measure."""
-    print(f"\n{title}")
-    for name, (size, figures) in rows.items():
-        print(f"| {name} | {size} | {cells(figures)} |")
-    for title, is_tuned in (("Mean, tuned on", True), ("Mean, not tuned on", False)):
-        if chosen := [figures for name, (_, figures) in rows.items() if (name in TUNED_ON) == is_tuned]:
-            print(f"| {title} | | {cells(np.mean(chosen, axis=0))} |")
+def evaluate(python, repository, labels, line_labels):
+    options = [
+        f"--{name}={file}" for name, file in (("labels", labels), ("line-labels", line_labels)) if file
+    ]
+    command = [python, "-m", "astonish", "evaluate", "-C", repository, "--product-only", "--format", "json"]
+    return json.loads(subprocess.run([*command, *options], stdout=subprocess.PIPE, check=True).stdout)
 
 
-def cells(figures):
-    return " | ".join(" / ".join(f"{value:.3f}" for value in row) for row in figures)
+def measure(repository, labels, line_labels, earlier):
+    """An evaluation, with the earlier release's out-of-the-box model as one more row."""
+    found = evaluate(sys.executable, repository, labels, line_labels)
+    if earlier:
+        before = evaluate(earlier, repository, labels, line_labels)
+        found["pooled"]["earlier"] = before["pooled"].get("out-of-the-box", before["pooled"]["default"])
+        if before["lines"]:
+            found["lines"]["earlier"] = before["lines"]["default"]
+    return found
+
+
+def row(*cells):
+    print("|", " | ".join(f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in cells), "|")
+
+
+def report(title, found):
+    models = [model for model in (*MODELS, "earlier") if model in next(iter(found.values()))["pooled"]]
+    print(f"\n## {title}")
+    for name in MEASURES:
+        figures = {key: [one["pooled"][m].get(name, np.nan) for m in models] for key, one in found.items()}
+        print()
+        row(name, "Tested", "Buggy", *models)
+        for key, one in found.items():
+            row(
+                key,
+                *(sum(fold[part] for fold in one["folds"]) for part in ("test", "test_buggy")),
+                *figures[key],
+            )
+        row("Mean", "", "", *np.mean(list(figures.values()), axis=0).tolist())
+    if with_lines := [one for one in found.values() if one["line_commits"]]:
+        counts = [one["line_commits"] for one in with_lines]
+        print()
+        row(f"Lines, over {sum(counts)} commits", *with_lines[0]["lines"]["random"])
+        for order in with_lines[0]["lines"]:
+            figures = [list(one["lines"][order].values()) for one in with_lines]
+            row(order, *np.average(figures, axis=0, weights=counts).tolist())
 
 
 def pooled_bands(evaluations):
     """Each repository's lowest tenth together, then each one's second tenth, and so on."""
-    bands = np.array([[(b.commits, b.risk, b.buggy) for b in found.reliability] for found in evaluations])
+    bands = np.array([[list(band.values()) for band in found["reliability"]] for found in evaluations])
     sizes = bands[:, :, 0].sum(axis=0)
     risk, buggy = ((bands[:, :, column] * bands[:, :, 0]).sum(axis=0) / sizes for column in (1, 2))
     return list(map(Band, sizes, risk, buggy))
@@ -42,42 +81,27 @@ def pooled_bands(evaluations):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("repositories", nargs="+", type=Path)
-    for name in ("--labels", "--line-labels", "--plot"):
+    parser.add_argument("repositories", nargs="*", type=Path)
+    parser.add_argument("--trailers", nargs="+", type=Path, default=[])
+    for name in ("--labels", "--line-labels", "--earlier", "--plot"):
         parser.add_argument(name, type=Path)
     options = parser.parse_args()
-    found = {
-        path.name: evaluate(path, labels=options.labels, line_labels=options.line_labels, product_only=True)
-        for path in options.repositories
-    }
-    models = ["default", *["out-of-the-box"] * bool(options.labels), "prior", "kamei", "largest-first"]
-    table(
-        f"Commits tested (buggy), then {', '.join(COMMIT_MEASURES)}; each is {' / '.join(models)}",
-        {
-            name: (
-                f"{sum(fold.test for fold in one.folds):,} ({sum(fold.test_buggy for fold in one.folds)})",
-                [[one.pooled[model][measure] for model in models] for measure in COMMIT_MEASURES],
-            )
-            for name, one in found.items()
-        },
-    )
-    with_lines = {name: one for name, one in found.items() if one.line_commits}
-    for title, is_tuned in (("tuned on", True), ("not tuned on", False)):
-        if chosen := [one for name, one in with_lines.items() if (name in TUNED_ON) == is_tuned]:
-            counts, measures = [one.line_commits for one in chosen], list(chosen[0].lines["random"])
-            print(f"\nLines, {title}: a mean over {sum(counts)} commits of {', '.join(measures)}")
-            for order in chosen[0].lines:
-                means = np.average(
-                    [list(one.lines[order].values()) for one in chosen], axis=0, weights=counts
-                )
-                print(f"| {order} | {cells(means[:, None])} |")
+    groups = {"Tuned on": {}, "Not tuned on": {}, "Not tuned on, labelled by trailers": {}}
+    tuned, untuned, by_trailers = groups.values()
+    for path in options.repositories:
+        group = tuned if path.name in TUNED_ON else untuned
+        group[path.name] = measure(path, options.labels, options.line_labels, options.earlier)
+    for path in options.trailers:
+        with tempfile.TemporaryDirectory() as folder:
+            write_labels(path, labels := Path(folder, "labels.csv"))
+            by_trailers[path.name] = measure(path, labels, None, options.earlier)
+    for title, found in groups.items():
+        if found:
+            report(title, found)
     if options.plot:
-        untuned = [one for name, one in found.items() if name not in TUNED_ON] or list(found.values())
-        plot_reliability({"default": pooled_bands(untuned)}, options.plot)
-        print(
-            "\nBands of risk: "
-            f"{[(round(float(b.risk), 3), round(float(b.buggy), 3)) for b in pooled_bands(untuned)]}"
-        )
+        bands = pooled_bands([*untuned.values(), *by_trailers.values()] or tuned.values())
+        plot_reliability({"default": bands}, options.plot)
+        print(f"\nBands of risk: {[(round(float(b.risk), 3), round(float(b.buggy), 3)) for b in bands]}")
 
 
 if __name__ == "__main__":

@@ -7,7 +7,6 @@ and scaled up, unless --sample 0 has it do everything. It traces the same fixes 
 import argparse
 import csv
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -16,8 +15,6 @@ from pathlib import Path
 
 import pydriller
 from timing import watched
-
-from astonish.risk.models.regression import checkpoint_depth
 
 ASTONISH = [sys.executable, "-m", "astonish"]
 
@@ -48,18 +45,6 @@ def time_pydriller(clone, fixes, sample):
     return methods + tracing
 
 
-def time_new_commits(clone, cache, mainline):
-    """Each commit is new to the cache when it is scored. Returns the times without and with a refit."""
-    first = max(checkpoint_depth(len(mainline) - 10) - 2, 0)
-    plain, refits = [], []
-    for depth in range(first, first + 12):
-        git(clone, "checkout", "--quiet", mainline[depth])
-        seconds, *_ = watched([*ASTONISH, "risk", "HEAD", "-C", clone], ASTONISH_CACHE=cache)
-        if depth > first:
-            (plain if checkpoint_depth(depth) == checkpoint_depth(depth - 1) else refits).append(seconds)
-    return plain, refits
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repository", type=Path)
@@ -77,24 +62,15 @@ def main():
 
         export = ["--output", folder / "out", "--tables", "csv"]
         mine = watched([*ASTONISH, "mine", "-C", clone, *export], ASTONISH_CACHE=str(folder / "for-mine"))
-        risk = watched([*ASTONISH, "risk", "-C", clone], ASTONISH_CACHE=str(folder / "for-risk"))
+        risk = watched(
+            [*ASTONISH, "risk", "--model", "own", "-C", clone], ASTONISH_CACHE=str(folder / "for-risk")
+        )
         with (folder / "out" / "fixes.csv").open(newline="") as stream:
             peer = time_pydriller(clone, [row["commit"] for row in csv.DictReader(stream)], options.sample)
-        for label, (seconds, megabytes, _) in (("mine", mine), ("risk", risk)):
+        for label, (seconds, megabytes, _) in (("mine", mine), ("risk --model own", risk)):
             print(
                 f"Cold {label}: {seconds:.1f} s, {peer / seconds:.1f} times as fast; peak {megabytes:.0f} MB"
             )
-
-        mainline = git(clone, "rev-list", "--first-parent", "--reverse", "HEAD").split()
-        plain, refits = time_new_commits(clone, str(folder / "for-warm"), mainline)
-        yardstick = statistics.median(
-            watched([sys.executable, "-c", "import sklearn.ensemble"])[0] for _ in range(7)
-        )
-        warm = statistics.median(plain)
-        print(f"Warm risk on one new commit: median {warm:.2f} s, worst {max(plain):.2f} s; ", end="")
-        print(f"{warm / yardstick:.2f} times the {yardstick:.2f} s of importing sklearn.ensemble")
-        for seconds in refits:
-            print(f"Warm risk with a classifier refit: {seconds:.2f} s")
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ YEAR = 365 * 86_400
 
 
 def write_labels(repository, file):
-    """Label the commits from the twentieth trailer until a year before the head, so fixes had time to come."""
+    """Label the commits from the twentieth trailer until a year before the head, to let fixes come."""
     log = ["git", "-C", repository, "log", "--no-merges", "--reverse", "-z", "--format=%H %ct %B"]
     records = subprocess.run(log, capture_output=True, check=True).stdout.decode(errors="replace")
     commits = [record.split(" ", 2) for record in records.split("\0") if record]

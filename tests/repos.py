@@ -125,7 +125,7 @@ def tangle(name="tangle", note=""):
     """A function that is risky in any project."""
     steps = "".join(
         f"        if {name}_{n}[key] > bound_{n} and not seen:\n            total -= weigh_{n}(key) * {n}\n"
-        for n in range(9)
+        for n in range(24)
     )
     return f"def {name}(keys):\n    for key in keys:\n{steps}    return total{note}\n"
 

@@ -32,7 +32,7 @@ from contextlib import nullcontext
 analysis._BATCH_WORK, diffs._COMMITS_PER_SAVE, tracing._FIXES_PER_SAVE = 300_000, 30, 2
 stage, number, path = sys.argv[1:]
 def stop(name, done, total):
-    if name == stage and total > 40 and done > total / 2:
+    if name == stage and total > 25 and done > total / 2:
         os.kill(os.getpid(), int(number))
 risk.showing_progress = lambda: nullcontext(stop)
 sys.argv[1:] = ["risk", "-C", path, "--jobs", "1", "--model", "own"]

@@ -7,8 +7,8 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Future
-from contextlib import contextmanager, suppress
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -18,6 +18,8 @@ from astonish.core.limits import MAX_DEFAULT_JOBS
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 _TASKS_AHEAD = 6  # for each worker, so that one slow task does not leave the others idle
+_TASKS_WORTH_A_WORKER = 4
+_IDLE_SECONDS = 30  # after which a crew's worker leaves, until it is needed again
 
 
 def worker_count(jobs: int | None) -> int:
@@ -34,22 +36,67 @@ def run_all(work: Callable[[Task], Result], tasks: Iterable[Task], jobs: int | N
     if len(first) <= 1:
         yield from map(work, chain(first, tasks))
         return
-    import loky  # unlike the standard pool, it neither forks nor needs a guard in the caller's script
-
-    pool = loky.ProcessPoolExecutor(
-        len(first),
-        initializer=_follow_parent,
-        initargs=(os.getpid(),),
-        env={"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"},  # a worker that imports torch has not leaked
-    )
-    running: deque[Future[Result]] = deque()
-    try:
+    with _pool(len(first)) as pool:
+        running: deque[Future[Result]] = deque()
         for task in chain(first, tasks):
             running.append(pool.submit(work, task))
             if len(running) > _TASKS_AHEAD * len(first):
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+
+
+class Crew:
+    """This process and its workers, for several rounds of short tasks. Get one from `open_crew`.
+
+    A worker takes most of a second to start, so this process sets to work at once, and they join when ready.
+    """
+
+    def __init__(self, jobs: int, resources: ExitStack) -> None:
+        self._helpers, self._resources = jobs - 1, resources
+        self._started: tuple[Executor, Future[None]] | None = None
+
+    def run(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+        """Yield each task's result, in any order."""
+        pending, running = deque(tasks), set[Future[Result]]()
+        if self._helpers and len(pending) >= _TASKS_WORTH_A_WORKER and not self._started:
+            pool = self._resources.enter_context(_pool(self._helpers, _IDLE_SECONDS))
+            self._started = pool, pool.submit(_receive, work)
+        while pending or running:
+            if self._started and self._started[1].done():
+                # Near the end, a task that waits for a worker would be better done here.
+                room = self._helpers * (3 if len(pending) > 6 * self._helpers else 1)
+                while len(pending) > 1 and len(running) < room:
+                    running.add(self._started[0].submit(work, pending.popleft()))
+            if pending:
+                yield work(pending.popleft())
+            done, running = wait(running, 0 if pending else None, FIRST_COMPLETED)
+            yield from (future.result() for future in done)
+
+
+@contextmanager
+def open_crew(jobs: int | None) -> Iterator[Crew]:
+    with ExitStack() as resources:
+        yield Crew(worker_count(jobs), resources)
+
+
+def _receive(work: object) -> None:
+    """Do nothing: a worker imports a function's modules just by being sent it."""
+
+
+@contextmanager
+def _pool(workers: int, idle_seconds: float | None = None) -> Iterator[Executor]:
+    import loky  # unlike the standard pool, it neither forks nor needs a guard in the caller's script
+
+    pool = loky.ProcessPoolExecutor(
+        workers,
+        timeout=idle_seconds,
+        initializer=_follow_parent,
+        initargs=(os.getpid(),),
+        env={"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"},  # a worker that imports torch has not leaked
+    )
+    try:
+        yield pool
     except BrokenExecutor as error:
         raise AstonishError(
             "a worker process died, perhaps for lack of memory; run again with --jobs 1 to carry on"

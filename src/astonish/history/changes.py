@@ -52,22 +52,18 @@ class Contents(NamedTuple):
 class FileChange:
     """One source file before and after. A side is None where there is no such file."""
 
-    __slots__ = ("contents", "is_product", "language", "new", "old", "path")
+    __slots__ = ("contents", "is_only_renamed", "is_product", "language", "new", "old", "path")
 
     def __init__(self, old: File | None, new: File | None, contents: Contents) -> None:
         self.old, self.new, self.contents = old, new, contents
         latest = new or old
         assert latest
         self.path, self.language, self.is_product = latest.path, latest.language, latest.is_product
+        self.is_only_renamed = bool(old and new and old.blob == new.blob and old.language == new.language)
 
     @property
     def pair(self) -> Pair:
         return pair_of(self.old, self.new)
-
-    @property
-    def is_only_renamed(self) -> bool:
-        pair = self.pair
-        return pair[:2] == pair[2:]
 
     @property
     def edit(self) -> Edit:

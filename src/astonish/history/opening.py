@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from astonish.core.build import digest
 from astonish.core.cache import Cache, Stage, open_cache
-from astonish.core.jobs import worker_count
+from astonish.core.jobs import Crew, open_crew, worker_count
 from astonish.core.progress import Progress, silent
 from astonish.core.settings import Settings
 from astonish.core.types import Paths
@@ -34,6 +34,7 @@ class Clone:
     gaps: Gaps
     commits: Commits
     jobs: int
+    crew: Crew
     progress: Progress
 
 
@@ -49,8 +50,8 @@ class History:
         self.clone, self.settings = clone, settings
         self.commits, self.jobs, self.progress = clone.commits, clone.jobs, clone.progress
         self.ancestry = Ancestry(clone.commits)
-        self.edits = Edits(clone.objects, clone.cache, clone.gaps, clone.jobs, clone.progress)
-        self.tallies = Tallies(clone.objects, clone.cache, clone.gaps, clone.jobs, clone.progress)
+        self.edits = Edits(clone.objects, clone.cache, clone.gaps, clone.crew, clone.progress)
+        self.tallies = Tallies(clone.objects, clone.cache, clone.gaps, clone.crew, clone.progress)
         diffs = TreeDiffs(clone.objects, clone.cache, clone.gaps, clone.progress)
         self.changes = Changes(clone.commits, diffs, self.edits, clone.read_blob, settings)
         listed = ignored_revisions(clone.repository, settings)
@@ -87,8 +88,8 @@ def open_clone(
         _shed_what_git_dropped(repository, objects, cache)
         gaps = Gaps(repository, objects)
         commits = Commits(objects, repository.shallow, gaps)
-        with objects.reader.serving_objects() as read_blob:
-            yield Clone(repository, objects, read_blob, cache, gaps, commits, workers, progress)
+        with objects.reader.serving_objects() as read_blob, open_crew(workers) as crew:
+            yield Clone(repository, objects, read_blob, cache, gaps, commits, workers, crew, progress)
 
 
 @contextmanager

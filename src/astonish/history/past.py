@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import filterfalse
 from typing import NamedTuple
 
 from astonish.core.limits import RECENT_COMMITS
@@ -45,7 +46,9 @@ class RecentPast:
         self._written_by = lru_cache(maxsize=2000)(_written_texts)
 
     def fix_rates(self, changes: Sequence[Change]) -> list[FixRate]:
-        for base in dict.fromkeys(change.base for change in changes if change.base not in self._rates):
+        bases = list(dict.fromkeys(change.base for change in changes if change.base not in self._rates))
+        # The window behind a commit comes quickly from its parent's, so the oldest goes first.
+        for base in sorted(bases, key=lambda base: base.time if base else 0):
             window = self._window(base)
             counts = (sum(map(group.__contains__, window)) for group in (self._claimed, self._on_product))
             self._rates[base] = FixRate(*counts)
@@ -131,8 +134,8 @@ class RecentPast:
 
     def _window(self, base: Commit | None) -> list[Commit]:
         window = self._commits.recent(base)
-        if not self._indexed.issuperset(window):
-            self._index([commit for commit in window if commit not in self._indexed])
+        if fresh := list(filterfalse(self._indexed.__contains__, window)):
+            self._index(fresh)
         return window
 
     def _index(self, commits: list[Commit]) -> None:

@@ -7,7 +7,7 @@ from astonish.core.arrays import Array, compiled, inlined
 # A context's slot holds its total and how many distinct symbols follow it. Key 0 marks a free slot.
 SLOT = np.dtype([("key", "u8"), ("count", "i4"), ("distinct", "i4")])
 _DISCOUNT = 0.75
-_MAX_LOAD = 0.75
+_MAX_LOAD, _FEWEST_SLOTS = 0.75, 1 << 10
 
 
 COUNT, TOTAL, DISTINCT = range(3)  # the last axis of evidence
@@ -20,7 +20,7 @@ class CountTable:
     """An open-addressed table. An event is a symbol with a row of context keys, shortest context first."""
 
     def __init__(self) -> None:
-        self._rebuild(np.empty(0, SLOT), 0)
+        self._slots, self._used = np.zeros(_FEWEST_SLOTS, SLOT), 0
 
     @classmethod
     def from_array(cls, stored: Array, used: int) -> "CountTable":
@@ -83,7 +83,7 @@ class CountTable:
             self._rebuild(self.entries(), 2 * contexts.size)
 
     def _rebuild(self, entries: Array, spare: int) -> None:
-        self._slots = np.zeros(max(int(2 * len(entries) + 1.5 * spare), 1 << 10), SLOT)
+        self._slots = np.zeros(max(int(2 * len(entries) + 1.5 * spare), _FEWEST_SLOTS), SLOT)
         self._used = len(entries)
         _insert(self._slots, entries)
 

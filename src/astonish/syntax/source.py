@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from astonish.core.arrays import Array, compiled
+from astonish.core.arrays import Array
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Source:
             content = content.decode("utf-8-sig", errors="replace").encode() or b" "
         if b"\r" in content:
             content = content.replace(b"\r\n", b"\n")
-        return cls(content, _line_starts(np.frombuffer(content, np.uint8)))
+        return cls(content, _line_starts(content))
 
     @property
     def rows(self) -> int:
@@ -35,16 +35,8 @@ class Source:
         return self.text[self.line_starts[row] : self.line_starts[row + 1]].removesuffix(b"\n")
 
 
-@compiled
-def _line_starts(text: Array) -> Array:
-    starts = np.empty(len(text) + 2, np.int32)
-    starts[0] = 0
-    count = 1
-    for offset in range(len(text)):
-        if text[offset] == 10:
-            starts[count] = offset + 1
-            count += 1
-    if starts[count - 1] < len(text):
-        starts[count] = len(text)
-        count += 1
-    return starts[:count].copy()
+def _line_starts(content: bytes) -> Array:
+    ends = np.flatnonzero(np.frombuffer(content, np.uint8) == ord("\n"))
+    starts = np.zeros(len(ends) + 1 + (content[-1:] not in (b"", b"\n")), np.int32)
+    starts[-1], starts[1 : len(ends) + 1] = len(content), ends + 1
+    return starts

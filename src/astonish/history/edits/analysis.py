@@ -22,6 +22,7 @@ NOT_A_SCRIPT = "an executable in no known language"
 
 # Work is counted in bytes of a parsed file that changed a little.
 _BATCH_WORK, _WORK_PER_EDIT, _WHOLE_FILE_FACTOR = 16_000_000, 30_000, 10
+_FEWEST_BATCHES, _LEAST_BATCH_WORK = 24, 1_500_000  # little work is cut finer, so that all cores share it
 _KEPT_VERSIONS = 24  # branches take turns at a file, and merges return to its older versions
 
 
@@ -51,20 +52,26 @@ class Batch:
 
 def batches(objects: Objects, pairs: Sequence[Pair], sizes: Mapping[str, int]) -> Iterator[Batch]:
     """Split pairs, which come file by file and oldest first, into pieces of about equal work."""
+    costs = [_work(pair, sizes) for pair in pairs]
+    room = min(max(sum(costs) // _FEWEST_BATCHES, _LEAST_BATCH_WORK), _BATCH_WORK)
     batch, work = Batch(objects, [], {}), 0
-    for pair in pairs:
+    for pair, cost in zip(pairs, costs, strict=True):
         batch.pairs.append(pair)
         for blob in filter(None, pair.blobs):
             if sizes.get(blob, MAX_SOURCE_BYTES + 1) > MAX_SOURCE_BYTES:
                 batch.unavailable[blob] = _TOO_LARGE if blob in sizes else MISSING
-        size = min(sizes.get(pair.new_blob or pair.old_blob, 0), MAX_SOURCE_BYTES)
-        incremental = pair.old_language == pair.new_language and pair.new_language in LANGUAGES
-        work += _WORK_PER_EDIT + size * (1 if incremental else _WHOLE_FILE_FACTOR)
-        if work > _BATCH_WORK:
+        work += cost
+        if work > room:
             yield batch
             batch, work = Batch(objects, [], {}), 0
     if batch.pairs:
         yield batch
+
+
+def _work(pair: Pair, sizes: Mapping[str, int]) -> int:
+    size = min(sizes.get(pair.new_blob or pair.old_blob, 0), MAX_SOURCE_BYTES)
+    is_incremental = pair.old_language == pair.new_language and pair.new_language in LANGUAGES
+    return _WORK_PER_EDIT + size * (1 if is_incremental else _WHOLE_FILE_FACTOR)
 
 
 def analyse(batch: Batch) -> dict[Pair, tuple[bytes, bytes]]:

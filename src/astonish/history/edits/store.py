@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from astonish.core.cache import Cache
-from astonish.core.jobs import run_all
+from astonish.core.jobs import Crew
 from astonish.core.progress import Progress
 from astonish.history.edits.analysis import Pair, analyse, batches
 from astonish.history.edits.edit import CodeDelta, Edit
@@ -15,8 +15,8 @@ _EDIT, _DELTA = range(2)
 
 
 class Edits:
-    def __init__(self, objects: Objects, cache: Cache, gaps: Gaps, jobs: int, progress: Progress) -> None:
-        self._objects, self._gaps, self._jobs, self._progress = objects, gaps, jobs, progress
+    def __init__(self, objects: Objects, cache: Cache, gaps: Gaps, crew: Crew, progress: Progress) -> None:
+        self._objects, self._gaps, self._crew, self._progress = objects, gaps, crew, progress
         self._stage = cache.stage("edits", __name__)
         self._ready: set[Pair] = set()
         self._uncommitted: set[Pair] = set()
@@ -51,7 +51,7 @@ class Edits:
         sizes = {blob: size for blob, (_, size) in self._objects.reader.describe(blobs).items()}
         self._gaps.note(missing := blobs - sizes.keys())
         done = 0
-        for results in run_all(analyse, batches(self._objects, pairs, sizes), self._jobs):
+        for results in self._crew.run(analyse, batches(self._objects, pairs, sizes)):
             entries: dict[str, bytes] = {}
             for pair, parts in results.items():
                 if pair in self._uncommitted or not missing.isdisjoint(pair.blobs):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from astonish.core.cache import Cache
-from astonish.core.jobs import paused_collection, run_all
+from astonish.core.jobs import Crew, paused_collection
 from astonish.core.limits import MAX_SOURCE_BYTES
 from astonish.core.progress import Progress
 from astonish.history.edits.analysis import language_to_read
@@ -16,15 +16,15 @@ from astonish.syntax.document import Document
 from astonish.syntax.source import Source
 from astonish.syntax.tally import Tally
 
-_BATCH_BYTES = 600_000
+_BATCH_BYTES = 400_000
 _FILES_AT_ONCE = 500
 
 Blob = tuple[str, str]  # its name and its language
 
 
 class Tallies:
-    def __init__(self, objects: Objects, cache: Cache, gaps: Gaps, jobs: int, progress: Progress) -> None:
-        self._objects, self._gaps, self._jobs, self._progress = objects, gaps, jobs, progress
+    def __init__(self, objects: Objects, cache: Cache, gaps: Gaps, crew: Crew, progress: Progress) -> None:
+        self._objects, self._gaps, self._crew, self._progress = objects, gaps, crew, progress
         self._stage = cache.stage("tallies", __name__)
 
     def of(self, blobs: Sequence[Blob]) -> Iterator[list[Tally]]:
@@ -57,7 +57,7 @@ class Tallies:
                     room = _BATCH_BYTES
                 batches[-1].append((name, language))
                 room -= sizes[name][1]
-        for entries in run_all(_tally, ((self._objects, batch) for batch in batches), self._jobs):
+        for entries in self._crew.run(_tally, ((self._objects, batch) for batch in batches)):
             self._stage.write(entries)
             done += len(entries)
             self._progress("Reading the project's code", done, len(blobs))

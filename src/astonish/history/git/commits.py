@@ -11,7 +11,7 @@ from astonish.history.git.gaps import Gaps
 from astonish.history.git.repository import Objects
 
 _LAST_SECOND = 253_402_300_799  # of the year 9999
-_READ_AHEAD = RECENT_COMMITS + 500  # the changes that a review compares with each have a past of their own
+_READ_AHEAD = RECENT_COMMITS + 300  # the changes that a review compares with each have a past of their own
 _STAMP = re.compile(rb" *(\d{1,20})")
 _WINDOWS_KEPT = 100
 
@@ -75,6 +75,7 @@ class Commits:
     def __init__(self, objects: Objects, shallow: Collection[str], gaps: Gaps) -> None:
         self._objects, self._shallow, self._gaps = objects, shallow, gaps
         self._known: dict[str, Commit] = {}
+        self._times: dict[str, int] = {}  # of the known commits, and of their parents
         self._windows: dict[Commit, list[Commit]] = {}
         self._read(shallow)
 
@@ -123,15 +124,15 @@ class Commits:
         self._read_behind([tip.hash for tip in tips], -1)
 
     def _walk(self, tip: Commit) -> list[Commit]:
-        found, seen, queue, known = list[Commit](), {tip.hash}, [(0, 0, tip)], self._known
+        found, seen, queue, known = list[Commit](), {tip.hash}, [(0, 0, tip.hash)], self._known
         while queue and len(found) < RECENT_COMMITS:
-            found.append(commit := heapq.heappop(queue)[2])
+            if queue[0][2] not in known:
+                self._read_behind([name for *_, name in queue], _READ_AHEAD - len(found))
+            found.append(commit := known[heapq.heappop(queue)[2]])
             for name in commit.parents:
                 if name not in seen:
-                    if name not in known:
-                        self._read_behind([name, *(waiting.hash for *_, waiting in queue)], _READ_AHEAD)
                     seen.add(name)
-                    heapq.heappush(queue, (-known[name].time, len(seen), known[name]))
+                    heapq.heappush(queue, (-self._times[name], len(seen), name))
         return found
 
     def _ask(self, *arguments: str) -> list[str]:
@@ -166,9 +167,11 @@ class Commits:
     def _read(self, names: Iterable[str]) -> None:
         texts = self._objects.reader.read({name for name in names if name not in self._known})
         commits = [Commit.parse(name, raw) for name, raw in texts.items()]
-        beyond = {name for commit in commits for name in commit.parents} - texts.keys()
-        beyond = {name for name in beyond if name not in self._known}
-        absent = beyond - self._objects.reader.describe(beyond).keys()
+        self._times |= {commit.hash: commit.time for commit in commits}
+        beyond = {name for commit in commits for name in commit.parents if name not in self._times}
+        for name, raw in self._objects.reader.read(beyond).items():
+            self._times[name] = Commit.parse(name, raw).time
+        absent = beyond.difference(self._times)
         for commit in commits:
             if lacking := absent.intersection(commit.parents):
                 self._objects.cut_history_at([commit.hash])
