@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from mutant_reports import save, stryker
+from repos import astonish
 from samples import module, write_project
 from typer.testing import CliRunner
 
@@ -82,3 +83,23 @@ def test_links(page):
         assert not anchor or anchor in [
             re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
         ]
+
+
+def test_the_readmes_sample_is_real_output(project):
+    cart = (
+        "def total(items, coupon):\n"
+        "    price = sum(item.price for item in items)\n"
+        "    return price - coupon.value\n"
+    )
+    project.commit("Add a cart", {"shop/cart.py": cart})
+    project.edit(
+        "Fix negative totals", "shop/cart.py", "price - coupon.value", "max(price - coupon.value, 0)"
+    )
+    discount = (
+        "    for item in items:\n"
+        "        if item.count >= BULK and not coupon.exclusive:\n"
+        "            price -= item.price * item.count * RATE\n"
+    )
+    project.edit("Give a discount on bulk orders", "shop/cart.py", "    return", f"{discount}    return")
+    (sample,) = re.findall(r"```text\n\$ astonish risk HEAD\n(.*?)```", PAGES[0].read_text(), re.DOTALL)
+    assert astonish("risk", "HEAD", cwd=project).stdout == sample

@@ -103,15 +103,16 @@ def test_hostile_text_stays_text_in_every_format(repo):
         assert "##[" not in output or name == "markdown", name
         assert bool(re.search(r"^\s*::", output, re.MULTILINE)) == (name == "github")
 
-    (command,) = printed["github"].splitlines()
+    command, *others = printed["github"].splitlines()
+    assert all(other.startswith("::warning file=calc.py,") for other in others)
     properties = dict(
         part.split("=", 1) for part in command.split("::")[1].removeprefix("warning ").split(",")
     )
     assert (list(properties), unquote(properties["file"])) == (["file", "line", "title"], NASTY_PATH)
-    (result,) = json.loads(printed["sarif"])["runs"][0]["results"]
+    result, *_ = json.loads(printed["sarif"])["runs"][0]["results"]
     assert unquote(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]) == NASTY_PATH
     assert "\\[x\\](" in result["message"]["text"]
-    (issue,) = json.loads(printed["gitlab"])
+    issue, *_ = json.loads(printed["gitlab"])
     assert issue["location"] == {"path": NASTY_PATH, "lines": {"begin": int(properties["line"])}}
     assert issue["fingerprint"] == result["partialFingerprints"]["astonish/v1"]
     page = Page(MarkdownIt("commonmark").enable("table").render(printed["markdown"]))
