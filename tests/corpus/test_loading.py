@@ -57,7 +57,7 @@ def test_code_search_net_snippets_parse_and_keep_only_their_own_tokens(tmp_path,
         ("a.jsonl", b"[" * 100_000, "row 1: not one JSON"),
         ("a.jsonl.gz", gzip.compress(b"\n" * 999, mtime=0)[:-9], "cannot read .*a.jsonl.gz"),
         ("a.parquet", b"junk", "cannot read .*a.parquet"),
-        ("a.txt", "a b".encode("utf-16"), "a.txt is binary or UTF-16"),
+        ("a.txt", bytes(range(32)), "a.txt is binary"),
         ("a.txt", b" \n", "1 empty"),
         ("a.py", b"# nothing\n", "1 empty"),
         ("a.xyz", b"a", "give --language"),
@@ -70,7 +70,7 @@ def test_bad_input_names_the_file_and_row(tmp_path, name, content, cause):
 
 
 @pytest.mark.parametrize(
-    "content", [b"a b\n\nc\n", b"a b\r\rc", b"\xef\xbb\xbfa\t b \r\n\r\nc", b"<s> a b </s>\n\n<s> c </s> "]
+    "content", ["a b\r\n\r\nc".encode("utf-16"), b"a b\n\nc\n", b"a b\r\rc", b"\xef\xbb\xbfa\t b \r\n\r\nc", b"<s> a b </s>\n\n<s> c </s> "]
 )
 def test_text_is_a_sentence_a_line(tmp_path, content):
     (tmp_path / "tokens").write_bytes(content)

@@ -38,6 +38,14 @@ def test_looks_through_layout(repo, bug, cosmetic):
     assert inducing(repo, fixed, variant="b") == [tidy]
 
 
+@pytest.mark.parametrize(("encoding", "line_end"), [("utf-16", "\r\n"), ("utf-8", "\r")])
+def test_looks_through_a_conversion(repo, bug, encoding, line_end):
+    text = (repo.path / "calc.py").read_text().replace("\n", line_end)
+    repo.commit("Convert", {"calc.py": text.encode(encoding)})
+    fixed = repo.commit("Fix the mean", {"calc.py": text.replace("count - 1", "count").encode(encoding)})
+    assert inducing(repo, fixed) == [bug]
+
+
 def test_follows_a_rename_and_a_move(repo, bug):
     first, second = (repo.path / "calc.py").read_text().split("\n\n\n")
     filler = "".join(f"v{n} = {n}\n" for n in range(9))

@@ -8,7 +8,7 @@ from pathlib import Path
 _PACKAGE = Path(__file__).parent.parent
 _IMPORT = re.compile(rb"^ *from astonish\.([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 _DATA_FILE = re.compile(rb'"(\w+\.json)"')
-_READS_SOURCE = re.compile(rb"^ *(?:from|import) (?:tree_sitter|pygments|rapidfuzz)\b", re.MULTILINE)
+_READS_SOURCE = re.compile(rb"^ *(?:from|import) (?:tree_sitter|pygments|rapidfuzz|chardet)\b", re.MULTILINE)
 
 
 def digest(*parts: object) -> str:
@@ -65,4 +65,4 @@ def _parser_versions() -> list[str]:
     from importlib.metadata import requires, version
 
     required = "\n".join(requires("astonish") or ())
-    return [*map(version, re.findall(r"^(?:tree-sitter[\w-]*|pygments|rapidfuzz)", required, re.MULTILINE))]
+    return [*map(version, re.findall(r"(?m)^(?:tree-sitter[\w-]*|pygments|rapidfuzz|chardet)", required))]

@@ -18,6 +18,7 @@ from astonish.corpus.arrays import TABS, TEXT, Corpus, Entry, digest_of
 from astonish.corpus.vocabulary import END, RESERVED, START, UNKNOWN, Vocabulary
 from astonish.syntax.antlr import AntlrParser, located
 from astonish.syntax.code import Category, classify
+from astonish.syntax.decoding import as_utf8
 from astonish.syntax.document import Document
 from astonish.syntax.functions import Function, distinct, locate
 from astonish.syntax.languages import LANGUAGES, roles
@@ -43,8 +44,8 @@ _TEXT_AT_ONCE = 1 << 20
 
 def read_text(path: Path) -> bytes:
     content = read_limited(path, MAX_TEXT_BYTES)
-    if b"\0" in content[:2000]:
-        raise AstonishError(f"{path} is binary or UTF-16; save it as UTF-8")
+    if b"\0" in content[:2000] and b"\0" in (content := as_utf8(content))[:2000]:
+        raise AstonishError(f"{path} is binary, and not text")
     content = content.removeprefix(b"\xef\xbb\xbf")
     return content if b"\n" in content else content.replace(b"\r", b"\n")
 

@@ -104,15 +104,13 @@ def why_unreadable(text: bytes, line_starts: Array) -> str | None:
     """Why a file's content is not worth scoring, if it is not."""
     head = text[:2000]
     if b"\0" in head:
-        return "binary or UTF-16 content"
+        return "binary content"
     if (b"enerated" in head or b"ENERATED" in head or b"Bison" in head) and _GENERATED.search(head):
         return "generated"
     if head.startswith(b"version https://git-lfs"):
         return "stored in Git LFS"
     if head.startswith(b"<?xml") and b"<?php" not in text:  # Qt translations end in .ts
         return "XML content"
-    if head.count(b"\r") > head.count(b"\n"):
-        return "lines that end in CR alone"
     lengths = np.diff(line_starts)
     if 2 * lengths[lengths > MINIFIED_LINE_BYTES].sum() > len(text):
         return "minified"

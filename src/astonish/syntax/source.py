@@ -1,24 +1,31 @@
-"""A file's text, split into rows as git splits it. Rows count from 0."""
+"""A file's text, split into rows. Rows count from 0."""
 
+from codecs import BOM_UTF8
 from dataclasses import dataclass
 
 import numpy as np
 
 from astonish.core.arrays import Array
+from astonish.syntax.decoding import as_utf8
 
 
 @dataclass(frozen=True)
 class Source:
     text: bytes  # valid UTF-8, with LF line ends and no byte-order mark
     line_starts: Array  # the offset of each row, then the length of the text
+    is_converted: bool = False  # from another encoding or from CR line ends, so git's lines are not its rows
 
     @classmethod
     def of(cls, content: bytes) -> "Source":
-        if not content.isascii():
-            content = content.decode("utf-8-sig", errors="replace").encode() or b" "
-        if b"\r" in content:
-            content = content.replace(b"\r\n", b"\n")
-        return cls(content, _line_starts(content))
+        text = as_utf8(content)
+        is_converted = text != content
+        if text.startswith(BOM_UTF8):
+            text = text.removeprefix(BOM_UTF8) or b" "
+        if b"\r" in text:
+            text = text.replace(b"\r\n", b"\n")
+            if text.count(b"\r") > text.count(b"\n"):  # among LFs, a stray CR ends no line
+                text, is_converted = text.replace(b"\r", b"\n"), True
+        return cls(text, _line_starts(text), is_converted)
 
     @property
     def rows(self) -> int:

@@ -9,7 +9,7 @@ from astonish.core.jobs import paused_collection
 from astonish.core.limits import MAX_SOURCE_BYTES
 from astonish.history.edits.comparison import compare
 from astonish.history.edits.edit import CodeDelta, Edit
-from astonish.history.edits.hunks import line_diffs
+from astonish.history.edits.hunks import text_diffs
 from astonish.history.git.repository import Objects
 from astonish.syntax.detection import SCRIPT, interpreter_of, why_unreadable
 from astonish.syntax.document import Document, Hunk
@@ -78,9 +78,10 @@ def analyse(batch: Batch) -> dict[Pair, tuple[bytes, bytes]]:
     """The packed edit and the packed code delta of each pair."""
     blobs = dict.fromkeys(blob for pair in batch.pairs for blob in pair.blobs)
     contents = batch.objects.reader.read(blob for blob in blobs if blob and blob not in batch.unavailable)
-    readable = [pair.blobs for pair in batch.pairs if {*pair.blobs} <= contents.keys()]
-    hunks = dict(zip(readable, line_diffs(batch.objects, readable), strict=True))
-    reader = _Reader(contents, batch)
+    sources = {blob: Source.of(contents.pop(blob)) for blob in list(contents)}
+    readable = [pair.blobs for pair in batch.pairs if {*pair.blobs} <= sources.keys()]
+    hunks = dict(zip(readable, text_diffs(batch.objects, readable, sources), strict=True))
+    reader = _Reader(sources, batch)
     with paused_collection():
         edits = ((pair, *reader.edit(pair, hunks.get(pair.blobs))) for pair in batch.pairs)
         return {pair: (edit.to_bytes(), delta.to_bytes()) for pair, edit, delta in edits}
@@ -100,8 +101,8 @@ class _Version(NamedTuple):
 
 
 class _Reader:
-    def __init__(self, contents: Mapping[str, bytes], batch: Batch) -> None:
-        self._contents = contents
+    def __init__(self, sources: Mapping[str, Source], batch: Batch) -> None:
+        self._sources = sources
         self._unavailable = batch.unavailable
         self._uses_left = Counter(side for pair in batch.pairs for side in pair.sides)
         self._recent: dict[tuple[str, str], _Version] = {}
@@ -130,10 +131,10 @@ class _Reader:
     def _open(
         self, blob: str, language: str, before: Document | None = None, hunks: list[Hunk] | None = None
     ) -> _Version:
-        if blob not in self._contents:
+        if blob not in self._sources:
             return _Version(0)
         known = self._recent.pop((blob, language), _Version(0)).document
-        source = known.source if known else Source.of(self._contents[blob])
+        source = self._sources[blob]
         actual, skipped = language_to_read(source, language)
         if skipped:
             version = _Version(source.rows, skipped=skipped)

@@ -1,13 +1,33 @@
 """Asking git which lines differ between blobs."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from astonish.core.git import as_lines
 from astonish.history.git.repository import Objects
 from astonish.syntax.document import Hunk
+from astonish.syntax.source import Source
 
 _HEADER = re.compile(rb"\n(?:@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? |diff --git a/(\d+) )")
+
+
+def text_diffs(
+    objects: Objects, pairs: Sequence[tuple[str, str]], sources: Mapping[str, Source]
+) -> list[list[Hunk]]:
+    """The hunks between the decoded texts of each pair of blobs.
+
+    Git is given the texts as blobs of their own, so that it finds just what it would in UTF-8 files.
+    """
+    converted = {pair for pair in pairs if any(sources[blob].is_converted for blob in pair)}
+    blobs = list({blob for pair in converted for blob in pair})
+    twin = dict(zip(blobs, _stored(objects, [sources[blob].text for blob in blobs]), strict=True))
+    return line_diffs(objects, [(twin[a], twin[b]) if (a, b) in converted else (a, b) for a, b in pairs])
+
+
+def _stored(objects: Objects, texts: list[bytes]) -> list[str]:
+    """The names of new blobs that hold these texts."""
+    stream = b"".join(b"blob\nmark :1\ndata %d\n%s\nget-mark :1\n" % (len(text), text) for text in texts)
+    return objects.writer.line("fast-import", "--quiet", stdin=stream).split() if texts else []
 
 
 def line_diffs(objects: Objects, pairs: Sequence[tuple[str, str]]) -> list[list[Hunk]]:
