@@ -17,6 +17,7 @@ from astonish import line_origins
 from astonish.history.edits.hunks import line_diffs
 from astonish.history.git.repository import Repository
 from astonish.history.opening import open_history
+from astonish.syntax.detection import language_in
 from astonish.syntax.document import Document
 from astonish.syntax.languages import LANGUAGES
 
@@ -26,7 +27,8 @@ def git(path, *arguments):
 
 
 def document(file, side):
-    return Document.of(file.source(side), side.language)
+    source = file.source(side)
+    return Document.of(source, language_in(source.text, side.language))
 
 
 def signatures(document):

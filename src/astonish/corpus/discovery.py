@@ -11,7 +11,7 @@ from astonish.core.errors import AstonishError
 from astonish.core.git import Git
 from astonish.corpus.arrays import TEXT
 from astonish.corpus.datasets import DATA_SET_ENDINGS
-from astonish.syntax.detection import is_language, language_of
+from astonish.syntax.detection import is_language, language_of_file
 from astonish.syntax.paths import why_left_out
 
 DATA_SET = "data set"
@@ -41,17 +41,17 @@ def discover(
             raise AstonishError(f"{given} does not exist")
         root = given.resolve()
         if not given.is_dir():
-            kind = _kind(given.name)
+            kind = _kind(given)
             kind = kind if kind == DATA_SET else language or kind
             if kind is None:
                 raise AstonishError(f"the language of {given} is not known from its name; give --language")
             file = root if given.is_file() else given.absolute()
             found[file] = Found(file, given.as_posix(), str(root.parent), kind, True)
             continue
-        names = list(_walk(root))
-        has_source = any(_kind(name) not in (None, TEXT, DATA_SET) for name in names)
-        for name in names:
-            kind = language if ending and name.lower().endswith(ending) else _kind(name)
+        kinds = {name: _kind(root / name) for name in _walk(root)}
+        has_source = any(kind not in (None, TEXT, DATA_SET) for kind in kinds.values())
+        for name, kind in kinds.items():
+            kind = language if ending and name.lower().endswith(ending) else kind
             # Among source, text and JSON Lines are notes and fixtures, unless text is asked for.
             if kind is None or (kind == DATA_SET and (has_source or language == TEXT)):
                 continue
@@ -68,7 +68,7 @@ def discover(
 def project_of(path: Path) -> list[Path]:
     """What surrounds a path: its git work tree; or else the folder itself, or the files beside a file."""
     path = path.resolve()
-    if _kind(path.name) in (TEXT, DATA_SET):
+    if _kind(path) in (TEXT, DATA_SET):
         return [path]
     with suppress(AstonishError):
         return [Path(Git(path if path.is_dir() else path.parent, {}).line("rev-parse", "--show-toplevel"))]
@@ -77,10 +77,11 @@ def project_of(path: Path) -> list[Path]:
     return [file for file in sorted(path.parent.iterdir()) if file.suffix == path.suffix and file.is_file()]
 
 
-def _kind(name: str) -> str | None:
-    if name.lower().endswith(DATA_SET_ENDINGS):
+def _kind(file: Path) -> str | None:
+    name = file.name.lower()
+    if name.endswith(DATA_SET_ENDINGS):
         return DATA_SET
-    return TEXT if name.lower().endswith((".txt", ".txt.gz")) else language_of(name)
+    return TEXT if name.endswith((".txt", ".txt.gz")) else language_of_file(file)
 
 
 def _walk(root: Path) -> Iterator[str]:

@@ -24,7 +24,7 @@ from astonish.corpus.discovery import DATA_SET, Found, discover, project_of
 from astonish.corpus.encoding import encode_by_antlr, encode_code, encode_snippet, encode_text, read_text
 from astonish.corpus.sampling import some_folders
 from astonish.syntax.antlr import AntlrParser, Rejected
-from astonish.syntax.detection import is_language, why_unreadable
+from astonish.syntax.detection import UNKNOWN_LANGUAGE, is_language, why_unreadable, why_unscorable
 from astonish.syntax.source import Source
 
 _BATCH_BYTES, _BYTES_PER_ITEM = 2_000_000, 1500
@@ -226,8 +226,9 @@ def _encode_file(found: Found, parser: AntlrParser | None) -> Corpus | str:
     if len(content) > MAX_SOURCE_BYTES:
         return f"larger than {MAX_SOURCE_BYTES >> 20} MiB"
     source = Source.of(content)
-    is_source = parser or is_language(found.language)
-    reason = why_unreadable(source.text, source.line_starts) if is_source else "a notebook"
+    if not (parser or is_language(found.language)):
+        return why_unscorable(found.path) or UNKNOWN_LANGUAGE
+    reason = why_unreadable(source.text, source.line_starts)
     if reason and not (found.named and reason in ("generated", "minified")):
         return reason
     if parser:

@@ -12,12 +12,12 @@ from astonish.core.text import percent, printable
 from astonish.editor.project import Committed, OpenProject
 from astonish.history.changes import Change, Contents, File, FileChange
 from astonish.history.edits.alignment import common_runs
+from astonish.history.edits.analysis import language_to_read
 from astonish.history.edits.comparison import compare
 from astonish.risk.features.expectations import Expectations, TokenSurprise
 from astonish.risk.findings import CANDIDATE_LINES, worth_showing
 from astonish.risk.pipeline import review
 from astonish.syntax.code import NO_CODE
-from astonish.syntax.detection import why_unreadable
 from astonish.syntax.document import Document, Hunk
 from astonish.syntax.source import Source
 
@@ -45,14 +45,16 @@ class Buffer:
         source, old, kind = Source.of(text.encode(errors="replace")), committed.document, committed.kind
         if not kind.language or kind.left_out or len(source.text) > MAX_SOURCE_BYTES:
             return None
-        if why_unreadable(source.text, source.line_starts):
+        language, skipped = language_to_read(source, kind.language)
+        if skipped:
             return None
         old_source = old.source if old else Source.of(b"")
         hunks = _hunks(old_source, source)
         # Text is often broken in mid-edit, and parsing it afresh each time would be slow.
-        new, reread = (
-            old.edited(source, hunks, exact=False) if old else (Document.of(source, kind.language), [])
-        )
+        if old and old.language == language:
+            new, reread = old.edited(source, hunks, exact=False)
+        else:
+            new, reread = Document.of(source, language), [range(source.rows)]
         edit, delta = compare(old, new, (old_source.rows, source.rows), hunks, reread)
         contents = Contents(
             edit=lambda _: edit,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from astonish.history.changes import File, Kind
+from astonish.history.edits.analysis import language_to_read
 from astonish.history.git.repository import Repository
 from astonish.history.opening import open_history
 from astonish.risk.models.catalogue import risk_model
@@ -41,9 +42,10 @@ class OpenProject:
         path = file.relative_to(self._root).as_posix()
         kind, known = Kind.of(self.project.settings, path), self._files.get(path)
         content = self._history.clone.read_blob(known.blob) if known else None
-        if content is None:
+        if known is None or content is None:
             return Committed(path, kind)
-        return Committed(path, kind, known, Document.of(Source.of(content), kind.language))
+        language, skipped = language_to_read(source := Source.of(content), known.language)
+        return Committed(path, kind, known, None if skipped else Document.of(source, language))
 
     def close(self) -> None:
         with self.lock:

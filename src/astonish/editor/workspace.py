@@ -16,7 +16,7 @@ from astonish.history.git.configuration import settings_at
 from astonish.history.git.repository import Repository
 from astonish.models.catalogue import fit
 from astonish.models.protocol import Model, Spec
-from astonish.syntax.detection import is_language, language_of
+from astonish.syntax.detection import is_language, language_of, language_of_file
 
 _TOKENS_FOR_COMPLETION = 600_000
 
@@ -49,7 +49,7 @@ class Workspace:
             stale.close()
 
     def load_completion(self, file: Path) -> None:
-        if file in self._completers or not is_language(language := language_of(file.name) or ""):
+        if file in self._completers or not is_language(language := language_of_file(file) or ""):
             return
         if not file.parent.is_dir() or not (around := project_of(file)):
             return

@@ -13,7 +13,7 @@ from astonish.history.edits.edit import CodeDelta, Edit
 from astonish.history.edits.store import Edits
 from astonish.history.git.commits import Commit, Commits
 from astonish.history.git.diffs import Entry, FileDiff, TreeDiffs
-from astonish.syntax.detection import language_of
+from astonish.syntax.detection import language_of, why_unscorable
 from astonish.syntax.paths import is_product, why_left_out
 from astonish.syntax.source import Source
 
@@ -28,7 +28,7 @@ class Kind(NamedTuple):
         if not (language := language_of(path, executable) or ""):
             return cls("", None, False)
         left_out = "excluded by the settings" if settings.excludes(path) else why_left_out(path)
-        return cls(language, left_out, is_product(path) and not settings.is_test(path))
+        return cls(language, left_out or why_unscorable(path), is_product(path) and not settings.is_test(path))
 
 
 class File(NamedTuple):

@@ -13,6 +13,7 @@ from astonish.corpus.encoding import encode_code
 from astonish.history.changes import Change, File, FileChange
 from astonish.history.opening import Clone, History
 from astonish.syntax.functions import Function
+from astonish.syntax.detection import language_in, needs_content
 from astonish.syntax.source import Source
 
 _FILES_AT_ONCE = 150
@@ -39,9 +40,11 @@ class FunctionTrees:
     def of(cls, history: History, changes: Sequence[Change]) -> "FunctionTrees":
         history.changes.parse(file for change in changes for file in change.product_files)
         edited = [
-            (change, file, index, [(file.old, function.before), (file.new, function.after)])
+            (change, file, index, [(old, function.before), (new, function.after)])
             for change in changes
             for file in change.product_files
+            if file.edit.functions
+            for old, new in [(_as_read(file, file.old), _as_read(file, file.new))]
             for index, function in enumerate(file.edit.functions)
         ]
         wanted: dict[_File, set[_Lines]] = {}
@@ -68,6 +71,13 @@ class FunctionTrees:
             -1
         }
         return self.corpora[language].take(sorted(documents))
+
+
+def _as_read(file: FileChange, side: File | None) -> File | None:
+    """One side of a change, with the language that its content is in."""
+    if side and needs_content(side.language):
+        return side._replace(language=language_in(file.source(side).text, side.language) or "")
+    return side
 
 
 def _parse_all(

@@ -13,6 +13,7 @@ from astonish.history.opening import History
 from astonish.models.project import FileModel
 from astonish.risk.features.counts import TreeCounts
 from astonish.syntax.code import Code
+from astonish.history.edits.analysis import language_to_read
 from astonish.syntax.document import Document
 
 MOST_LINES = 30  # a larger fix is mostly something else
@@ -61,7 +62,7 @@ def _score(file: FileChange, model: FileModel, random: np.random.Generator) -> A
         np.arange(source.rows), buggy.lines["row"][:, None] + np.arange(-_NEARBY_ROWS, _NEARBY_ROWS + 1)
     )
     near[delta.forgotten.lines["row"]] = False
-    around = Document.of(source, before.language).read(near)[0]
+    around = Document.of(source, language_to_read(source, before.language)[0]).read(near)[0]
     chosen = random.permutation(np.flatnonzero(_says_something(around)))[: len(buggy.lines)]
     if not len(chosen):
         return np.zeros((2, 3))

@@ -1,16 +1,39 @@
 """Which files are source, in which language, and which of them people did not write."""
 
 import re
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
 from astonish.core.arrays import Array, compiled
-from astonish.core.limits import MAX_NESTING, MINIFIED_LINE_BYTES
+from astonish.core.limits import MAX_NESTING, MAX_SOURCE_BYTES, MINIFIED_LINE_BYTES
+from astonish.syntax.dialects import DIALECTS, dialect_of
+from astonish.syntax.generated import says_generated
 from astonish.syntax.languages import LANGUAGES
+from astonish.syntax.source import Source
 
 SCRIPT = "script"
 """The language of an executable without an extension, until its first line has been read."""
+
+UNKNOWN_LANGUAGE = "in a language that cannot be scored"
+
+# Source that has neither a grammar nor a lexer that finds its code. Its "language" is its ending.
+_UNSCORABLE = {
+    ".ipynb": "a notebook",
+    **dict.fromkeys(
+        """.razor .cshtml .vbhtml .asp .aspx .ascx .asax .ashx .asmx .master .jsp .jspx .jspf .gsp .cfm .cfc
+        .erb .rhtml .haml .slim .eex .leex .heex .ejs .pug .jade .hbs .handlebars .mustache .njk .marko .twig
+        .latte .tpl .liquid .j2 .jinja .jinja2 .mako .ftl .ftlh .vm .tt .t4 .tmpl .gotmpl .gohtml .templ""".split(),  # noqa: SIM905
+        "a template with code in it",
+    ),
+    **dict.fromkeys(
+        """.y .yy .l .lex .g4 .metal .shader .glsl .hack .trigger .move .cairo .odin .roc .res .purs .vy .wat
+        .rpgle .frm .applescript""".split(),  # noqa: SIM905
+        UNKNOWN_LANGUAGE,
+    ),
+}
 
 _PARSED = {ending: record.name for record in LANGUAGES.values() for ending in record.extensions.split()}
 
@@ -23,24 +46,22 @@ _NOT_PROGRAMS = frozenset(
     wowtoc xorg yang""".split()  # noqa: SIM905
 )
 
-# Endings that several lexers claim, or that a program shares with data. None is "not source".
+# Endings that no lexer claims, or several, or that a program shares with data. None is "not source".
 _CHOSEN: dict[str, str | None] = {
-    **dict.fromkeys([".pl", ".pm", ".t", ".perl"], "perl"),
+    **dict.fromkeys([".pm", ".t", ".perl"], "perl"),
     **dict.fromkeys([".vue", ".svelte", ".astro"], "html"),
-    **dict.fromkeys([".mod", ".def", ".in", ".inc", ".pro", ".spec", ".tst", ".lst", ".sw", ".i"]),
+    **dict.fromkeys([".mod", ".def", ".in", ".pro", ".spec", ".tst", ".lst", ".sw", ".i"]),
     **dict.fromkeys([".bazel", ".bzl", ".pot", ".map", ".dat", ".out", ".hdr", ".tab", ".raw", ".b"]),
     **dict.fromkeys([".jsonc", ".data", ".sig", ".ini", ".conf", ".sh-session", ".shell-session", ".mo"]),
+    **dict.fromkeys([".tcc", ".txx"], "cpp"),
+    **dict.fromkeys([".jbuilder", ".podspec", ".thor"], "ruby"),
+    **dict.fromkeys([".cgi", ".fcgi"], SCRIPT),
     ".asm": "nasm",
     ".bas": "vb.net",
-    ".fs": "fsharp",
     ".gd": "gdscript",
-    ".ipynb": "notebook",
-    ".m": "objective-c",
     ".mm": "objective-c++",
     ".s": "gas",
-    ".sc": "scala",
     ".sql": "sql",
-    ".v": "verilog",
 }
 
 _INTERPRETERS = {
@@ -51,17 +72,6 @@ _INTERPRETERS = {
     b"Rscript": "splus",
 }
 
-_GENERATED = re.compile(
-    rb"""^[ \t]*(?://+|\#+|/\*+|\*|--|;+|\"\"\")[ \t!*]*(?:
-        @generated\b | <auto-?generated
-        | (?:this\ (?:file|code|class)\ (?:is|was|has\ been)\ )(?:auto-?|automatically\ |machine.)?generated\b
-        | (?:auto-?|automatically\ )generated\ (?:by|from|file|code)\b
-        | generated\ by\ (?:django|cython|the\ protocol|swig|re2c|ragel|antlr|javacc)
-        | a\ bison\ parser | a\ lexical\ scanner\ generated
-        | .{0,200}generated.{0,200}\bdo\ not\ (?:edit|modify) | do\ not\ (?:edit|modify).{0,200}generated
-    )""",
-    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
-)
 _NESTS = np.array([(byte in b"([{") - (byte in b")]}") for byte in range(256)])
 
 
@@ -79,18 +89,56 @@ def _lexed() -> dict[str, str]:
 
 
 def language_of(path: str, executable: bool = False) -> str | None:
-    """The name of a parsed language or of a Pygments lexer, or None for what is not source."""
+    """The name of a parsed language or of a Pygments lexer, or None for what is not source.
+
+    Where the path does not settle it, this is `SCRIPT` or the ending itself: see `language_in`.
+    """
     stem, dot, ending = path.rpartition("/")[2].lower().rpartition(".")
     if not dot:
         return "ruby" if ending == "rakefile" else SCRIPT if executable else None
     ending = dot + ending
     if not stem or ending in _CHOSEN:
         return _CHOSEN.get(ending) if stem else None
+    if ending in DIALECTS or ending in _UNSCORABLE:
+        return ending
     return _PARSED.get(ending) or _lexed().get(ending)
 
 
+def needs_content(language: str) -> bool:
+    """Whether this answer of `language_of` leaves the choice to the file's content."""
+    return language == SCRIPT or language in DIALECTS
+
+
+def language_in(text: bytes, language: str) -> str | None:
+    """A file's language, from its text and what `language_of` said. None if it cannot be scored."""
+    if language == SCRIPT:
+        return interpreter_of(text)
+    return dialect_of(text, language) if language in DIALECTS else language
+
+
+def language_of_file(file: Path) -> str | None:
+    """`language_of` a file on disk, settled by its content if that is needed and tells."""
+    language = language_of(file.name)
+    if language and needs_content(language) and file.is_file():
+        with suppress(OSError), file.open("rb") as stream:
+            return language_in(Source.of(stream.read(MAX_SOURCE_BYTES)).text, language) or language
+    return language
+
+
+def why_unscorable(path: str) -> str | None:
+    """Why a source file cannot be scored, if its type gives a reason."""
+    return _UNSCORABLE.get(language_of(path) or "")
+
+
 def is_language(name: str) -> bool:
-    return name in LANGUAGES or (name != "notebook" and name in {*_lexed().values(), *_CHOSEN.values()})
+    """Whether source can be read in the language of this name."""
+    return name in LANGUAGES or name in _lexer_names()
+
+
+@cache
+def _lexer_names() -> set[str | None]:
+    dialects = (dialect.language for shared in DIALECTS.values() for dialect in shared)
+    return {*_lexed().values(), *_CHOSEN.values(), *dialects} - {SCRIPT}
 
 
 def interpreter_of(script: bytes) -> str | None:
@@ -105,7 +153,7 @@ def why_unreadable(text: bytes, line_starts: Array) -> str | None:
     head = text[:2000]
     if b"\0" in head:
         return "binary content"
-    if (b"enerated" in head or b"ENERATED" in head or b"Bison" in head) and _GENERATED.search(head):
+    if says_generated(head):
         return "generated"
     if head.startswith(b"version https://git-lfs"):
         return "stored in Git LFS"

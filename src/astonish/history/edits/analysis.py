@@ -11,7 +11,7 @@ from astonish.history.edits.comparison import compare
 from astonish.history.edits.edit import CodeDelta, Edit
 from astonish.history.edits.hunks import text_diffs
 from astonish.history.git.repository import Objects
-from astonish.syntax.detection import SCRIPT, interpreter_of, why_unreadable
+from astonish.syntax.detection import SCRIPT, UNKNOWN_LANGUAGE, language_in, why_unreadable
 from astonish.syntax.document import Document, Hunk
 from astonish.syntax.languages import LANGUAGES
 from astonish.syntax.source import Source
@@ -70,7 +70,7 @@ def batches(objects: Objects, pairs: Sequence[Pair], sizes: Mapping[str, int]) -
 
 def _work(pair: Pair, sizes: Mapping[str, int]) -> int:
     size = min(sizes.get(pair.new_blob or pair.old_blob, 0), MAX_SOURCE_BYTES)
-    is_incremental = pair.old_language == pair.new_language and pair.new_language in LANGUAGES
+    is_incremental = pair.old_language == pair.new_language and pair.new_language in (*LANGUAGES, ".h")
     return _WORK_PER_EDIT + size * (1 if is_incremental else _WHOLE_FILE_FACTOR)
 
 
@@ -89,8 +89,9 @@ def analyse(batch: Batch) -> dict[Pair, tuple[bytes, bytes]]:
 
 def language_to_read(source: Source, language: str) -> tuple[str, str | None]:
     """The language that a file's content is in, and why it is not read, if it is not."""
-    actual = interpreter_of(source.text) if language == SCRIPT else language
-    return actual or "", why_unreadable(source.text, source.line_starts) if actual else NOT_A_SCRIPT
+    if actual := language_in(source.text, language):
+        return actual, why_unreadable(source.text, source.line_starts)
+    return "", NOT_A_SCRIPT if language == SCRIPT else UNKNOWN_LANGUAGE
 
 
 class _Version(NamedTuple):
