@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 import zstandard
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -26,6 +27,11 @@ def compiled(function: _Function, **options: Any) -> _Function:
 def inlined(function: _Function) -> _Function:
     """For a helper in a hot loop: a real call would count references to each array that it is given."""
     return compiled(function, inline="always")
+
+
+def helper(function: _Function) -> _Function:
+    """For a function that only compiled loops call. It compiles sooner, and once for all constant arguments."""
+    return cast(_Function, register_jitable(function))
 
 
 def vectorised(function: _Function) -> _Function:

@@ -7,7 +7,6 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-import tree_sitter
 
 from astonish.core.arrays import Array, compiled
 from astonish.core.errors import AstonishError
@@ -24,7 +23,7 @@ from astonish.syntax.functions import Function, distinct, locate
 from astonish.syntax.languages import LANGUAGES, roles
 from astonish.syntax.lexing import lex
 from astonish.syntax.source import Source
-from astonish.syntax.tree import SyntaxTree, flatten
+from astonish.syntax.tree import SyntaxTree
 
 # A bare method parses only inside a class. The text before it stays on the snippet's first line.
 _CLASS = ("class C { ", "\n}")
@@ -98,9 +97,8 @@ def encode_code(
             source, language, entry, role, start, end, (label, label * 0, up, np.maximum(up - 1, 0))
         )
     document = Document.of(source, language)
-    assert isinstance(document.syntax, tree_sitter.Tree)
     whole = (0, len(source.text))
-    tree, named = flatten(document.syntax, LANGUAGES[language], source, spans or [whole], fields=True)
+    tree, named = document.flattened(spans or [whole], fields=True)
     kept, is_token = _nodes_with_tokens(tree, body or whole)
     found = locate(tree, {node: parsed for node, parsed in named.items() if kept[node]})
     nodes = [node for node in named if kept[node] and tree.is_function(node)]

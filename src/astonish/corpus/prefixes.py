@@ -1,7 +1,6 @@
 """Reading the text before a cursor, again and again, as it changes."""
 
 import numpy as np
-import tree_sitter
 from rapidfuzz.distance import Prefix
 
 from astonish.corpus.arrays import TEXT, Corpus, Entry
@@ -9,7 +8,6 @@ from astonish.corpus.encoding import corpus_of_spans, encode_code, encode_text, 
 from astonish.syntax.document import Document, Hunk
 from astonish.syntax.languages import LANGUAGES, roles
 from astonish.syntax.source import Source
-from astonish.syntax.tree import flatten
 
 _ENTRY = Entry("", "", "", "", 0)
 _TOKENS_READ_AGAIN = 30  # an edit can change how the tokens just before it are read
@@ -33,9 +31,7 @@ class PrefixReader:
         self._document, _ = old.edited(source, [Hunk(row, old.source.rows, row, source.rows)], exact=False)
         kept = self._spans[:, : max(np.searchsorted(self._spans[2], shared) - _TOKENS_READ_AGAIN, 0)]
         span = int(kept[2, -1]) if kept.size else 0, len(source.text)
-        parsed = self._document.syntax
-        assert isinstance(parsed, tree_sitter.Tree)
-        tree, _ = flatten(parsed, LANGUAGES[self._language], source, [span])
+        tree, _ = self._document.flattened([span])
         found = np.stack([roles(tree.language)[tree.label], tree.start, tree.end])[:, token_mask(tree, span)]
         self._spans = np.concatenate([kept, found], axis=1)
         role, start, end = self._spans

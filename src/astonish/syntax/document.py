@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
+import numpy as np
 import tree_sitter
 
 from astonish.core.arrays import Array
@@ -12,8 +13,9 @@ from astonish.syntax.code import Code, code_of_tokens, code_of_tree
 from astonish.syntax.functions import Located, locate
 from astonish.syntax.languages import LANGUAGES, Language, grammar
 from astonish.syntax.lexing import lex
+from astonish.syntax.macros.masking import Masked
 from astonish.syntax.source import Source
-from astonish.syntax.tree import flatten
+from astonish.syntax.tree import Lineage, SyntaxTree, flatten
 
 
 class Hunk(NamedTuple):
@@ -35,12 +37,14 @@ class Document:
     language: str
     source: Source
     syntax: tree_sitter.Tree | Code  # a language without a grammar is lexed whole
+    masked: Masked  # the text that was parsed
 
     @classmethod
     def of(cls, source: Source, language: str) -> "Document":
+        masked = Masked.of(source.text, language)
         if language in LANGUAGES:
-            return cls(language, source, _parser(LANGUAGES[language]).parse(source.text))
-        return cls(language, source, code_of_tokens(source, *lex(source, language)))
+            return cls(language, source, _parser(LANGUAGES[language]).parse(masked.text), masked)
+        return cls(language, source, code_of_tokens(source, *lex(source, language)), masked)
 
     @property
     def has_error(self) -> bool:
@@ -56,8 +60,10 @@ class Document:
         """
         if isinstance(self.syntax, Code):
             return known or Document.of(source, self.language), [range(source.rows)]
+        masked = known.masked if known else Masked.of(source.text, self.language)
+        remasked = list(self._remasked(source, masked, hunks))
         old_tree, hunk_ends = self.syntax.copy(), []
-        for old_start, old_end, new_start, new_end in hunks:
+        for old_start, old_end, new_start, new_end in sorted([*hunks, *remasked]):
             # Earlier hunks are already applied, so the edit starts at its new place.
             start, point = _place(source, new_start)
             old_first, old_first_point = _place(self.source, old_start)
@@ -67,19 +73,43 @@ class Document:
             old_tree.edit(start, start + old_last - old_first, new_last, point, old_end_point, new_last_point)
             hunk_ends.append((old_last, new_last))
         parser = _parser(LANGUAGES[self.language])
-        tree = None if exact and self.has_error else parser.parse(source.text, old_tree)
+        tree = None if exact and self.has_error else parser.parse(masked.text, old_tree)
         if tree is None or (exact and tree.root_node.has_error):
-            tree = known.syntax if known and not isinstance(known.syntax, Code) else parser.parse(source.text)
+            tree = known.syntax if known and not isinstance(known.syntax, Code) else parser.parse(masked.text)
         moved = [range(part.start_point[0], part.end_point[0] + 1) for part in old_tree.changed_ranges(tree)]
         moved += _rows_with_new_beginnings(self.syntax.root_node, tree.root_node, hunk_ends)
-        return Document(self.language, source, tree), moved
+        moved += [range(hunk.new_start, hunk.new_end) for hunk in remasked]
+        return Document(self.language, source, tree, masked), moved
+
+    def flattened(
+        self, spans: Sequence[tuple[int, int]], fields: bool = False
+    ) -> tuple[SyntaxTree, dict[int, Lineage]]:
+        """The nodes that overlap the sorted byte spans, and the functions and scopes among them."""
+        assert isinstance(self.syntax, tree_sitter.Tree)
+        tree, named = flatten(self.syntax, LANGUAGES[self.language], self.source, spans, fields)
+        return self.masked.restored(tree, named, spans)
 
     def read(self, wanted: Array) -> tuple[Code, list[Located]]:
         """The code on the rows where `wanted` is true, and the functions that reach into those rows."""
         if isinstance(self.syntax, Code):
             return self.syntax.select(wanted[self.syntax.lines["row"]]), []
-        tree, named = flatten(self.syntax, LANGUAGES[self.language], self.source, self.source.spans(wanted))
+        tree, named = self.flattened(self.source.spans(wanted))
         return code_of_tree(tree, wanted), locate(tree, named)
+
+    def _remasked(self, source: Source, masked: Masked, hunks: Sequence[Hunk]) -> Iterator[Hunk]:
+        """The rows between the hunks that the parser sees differently, since an edit moved a mask."""
+        if not (len(self.masked.spans) or len(masked.spans)):
+            return
+        old_row = new_row = 0
+        for hunk in [*hunks, Hunk(self.source.rows, 0, source.rows, 0)]:
+            start = source.line_starts[new_row]
+            old = self.masked.text[self.source.line_starts[old_row] : self.source.line_starts[hunk.old_start]]
+            new = masked.text[start : source.line_starts[hunk.new_start]]
+            if old != new:
+                differs = np.flatnonzero(np.frombuffer(old, np.uint8) != np.frombuffer(new, np.uint8))
+                for row in np.unique(np.searchsorted(source.line_starts, start + differs, "right") - 1).tolist():
+                    yield Hunk(row - new_row + old_row, row - new_row + old_row + 1, row, row + 1)
+            old_row, new_row = hunk.old_end, hunk.new_end
 
 
 def _rows_with_new_beginnings(

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-import tree_sitter
 
 from astonish.core.errors import AstonishError
 from astonish.syntax.antlr import AntlrParser
@@ -13,7 +12,7 @@ from astonish.syntax.document import Document
 from astonish.syntax.functions import Function, distinct, locate
 from astonish.syntax.languages import LANGUAGES, roles
 from astonish.syntax.source import Source
-from astonish.syntax.tree import SyntaxTree, flatten
+from astonish.syntax.tree import SyntaxTree
 
 
 class Token(NamedTuple):
@@ -62,6 +61,5 @@ def parse(content: bytes | str, language: str | AntlrParser) -> Parsed:
     if language not in LANGUAGES:
         raise AstonishError(f"no grammar for {language!r}; choose one of {', '.join(LANGUAGES)}")
     document = Document.of(source, language)
-    assert isinstance(document.syntax, tree_sitter.Tree)
-    tree, named = flatten(document.syntax, LANGUAGES[language], source, [(0, len(source.text))], fields=True)
+    tree, named = document.flattened([(0, len(source.text))], fields=True)
     return Parsed(tree, distinct(locate(tree, named)), document.has_error)

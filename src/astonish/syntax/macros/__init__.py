@@ -1,0 +1,1 @@
+"""Keeping the preprocessor's constructs from the C and C++ grammars, which cannot follow them."""
