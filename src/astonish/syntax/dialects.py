@@ -15,7 +15,7 @@ _OBJECTIVE_C = r"""@(?:interface|implementation|protocol|class|import)\s|@end\b|
 _C = r"""#\s*(?:include\s*[<"]|define\s+\w|ifn?def\s+\w|pragma\s+\w|endif\b)|//|/\*"""
 _CPP = "|".join(
     [
-        r"(?:inline\s+)?namespace(?:\s+[\w:]+)?\s*\{|using\s+\w+\s*[\w=:]|template\s*<|(?:enum\s+)?class\s+\w",
+        r"(?:inline\s+)?namespace(?:\s+\w|\s*\{)|using\s+\w+\s*[\w=:]|template\s*<|(?:enum\s+)?class\s+\w",
         r"(?:public|private|protected)\s*:|(?:virtual|explicit|friend)\s+[\w~]|(?:struct|enum)[\w ]*:\s*\w",
         r'#\s*include\s*(?:<\w+>|.*\.h(?:h|pp|xx)[>"])',
         r'[^"\n]*(?:\w::[\w~]|\bconstexpr\s+\w|\bnoexcept\b|_cast<|\)\s*(?:const|override)\s*[;{])',

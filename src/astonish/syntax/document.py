@@ -17,6 +17,8 @@ from astonish.syntax.macros.masking import Masked
 from astonish.syntax.source import Source
 from astonish.syntax.tree import Lineage, SyntaxTree, flatten
 
+NODE_KINDS = 1024  # no grammar has more
+
 
 class Hunk(NamedTuple):
     """Rows `old_start:old_end` became rows `new_start:new_end`."""
@@ -94,7 +96,10 @@ class Document:
         if isinstance(self.syntax, Code):
             return self.syntax.select(wanted[self.syntax.lines["row"]]), []
         tree, named = self.flattened(self.source.spans(wanted))
-        return code_of_tree(tree, wanted), locate(tree, named)
+        code = code_of_tree(tree, wanted)
+        # Grammars number their kinds alike, and a file's path need not tell which one read it.
+        code.nodes["parent"] += NODE_KINDS * list(LANGUAGES).index(self.language)
+        return code, locate(tree, named)
 
     def _remasked(self, source: Source, masked: Masked, hunks: Sequence[Hunk]) -> Iterator[Hunk]:
         """The rows between the hunks that the parser sees differently, since an edit moved a mask."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from astonish.core.arrays import Array, compiled, helper
-from astonish.syntax.macros.declarations import DECLARATIONS, STATEMENTS, VALUES, declaration
+from astonish.syntax.macros.declarations import DECLARATIONS, FUNCTION_BODY, STATEMENTS, VALUES, declaration
 from astonish.syntax.macros.scanning import (
     CLOSE,
     CLOSE_BLOCK,
@@ -11,7 +11,10 @@ from astonish.syntax.macros.scanning import (
     COMMA,
     ELSE,
     EQUALS,
+    ENUM,
     IF,
+    STAR,
+    TYPE,
     MACRO,
     OPEN,
     OPEN_BLOCK,
@@ -46,20 +49,34 @@ def hidden_macros(kind: Array, is_cpp: bool) -> tuple[Array, Array]:
             inside[depth] = coming
         coming = STATEMENTS
         if this == CLOSE_BLOCK:
+            # With a semicolon after it, C++ takes an empty body for a field's initial value.
+            hidden[after] = is_cpp and inside[depth] == FUNCTION_BODY and kind[after] == SEMICOLON
             depth = max(depth - 1, 0)
         elif this == OPEN_BLOCK or this == SEMICOLON or this >= IF:  # noqa: SIM109
             pass
-        elif inside[depth] == DECLARATIONS or _begins_local_class(kind, at):
+        elif inside[depth] == DECLARATIONS or _begins_local_class(kind, partner, at):
             after, coming = declaration(kind, partner, hidden, at, is_cpp)
-        elif inside[depth] == STATEMENTS and is_name(this) and (hidden[at - 1] or _may_precede(kind, at - 1)):
+        elif inside[depth] >= STATEMENTS and is_name(this) and (hidden[at - 1] or _may_precede(kind, at - 1)):
             after = _statement(kind, partner, hidden, is_branch, at)
+        elif this == MACRO and is_name(before) and kind[at + 1] == OPEN and kind[at + 2] == OPEN:
+            after = after_call(kind, partner, at)  # as in `int size __attribute__((unused))`
+            hide(hidden, at, after)
+        elif this == STATEMENT and kind[after] == MACRO and kind[after_call(kind, partner, after)] == OPEN_BLOCK:
+            # As in `if IS_ZERO(a) {`, where the macro brings the parentheses.
+            if kind[after + 1] == OPEN:
+                after, is_branch[at] = after_call(kind, partner, after), True
+                hide(hidden, at, after)
         at = max(after, at + 1)
     return hidden, is_branch
 
 
 @helper
-def _begins_local_class(kind: Array, at: int) -> bool:
-    return kind[at] == RECORD and is_name(kind[at + 1]) and kind[at + 2] in (OPEN_BLOCK, COLON)
+def _begins_local_class(kind: Array, partner: Array, at: int) -> bool:
+    if kind[at] != RECORD or not is_name(kind[at + 1]):
+        return False
+    after = after_call(kind, partner, at + 1)
+    is_decorated = is_name(kind[after]) and kind[after + 1] == OPEN_BLOCK and is_word(kind[after + 2])
+    return is_decorated or kind[after] in (OPEN_BLOCK, COLON)
 
 
 @helper
@@ -73,7 +90,9 @@ def _statement(kind: Array, partner: Array, hidden: Array, is_branch: Array, fir
     """Hide a macro that stands before a block or a statement, with no semicolon. Returns where to go on."""
     after = after_call(kind, partner, first)
     then, is_call = kind[after], after > first + 1
-    if not (then in (OPEN_BLOCK, STATEMENT) or (is_call and (is_word(then) or then >= IF))):
+    is_attribute = TYPE <= then <= ENUM or (is_name(then) and (is_name(kind[after + 1]) or kind[after + 1] == STAR))
+    lacks_semicolon = is_word(then) or then >= IF or (then == CLOSE_BLOCK and kind[first] == MACRO)
+    if not (then in (OPEN_BLOCK, STATEMENT) or (lacks_semicolon if is_call else is_attribute)):
         return first + 1
     if holds(kind, first, after, OPEN_BLOCK):
         return first + 1  # its arguments may hold a lambda

@@ -44,7 +44,9 @@ from astonish.syntax.macros.scanning import (
     is_word,
 )
 
-DECLARATIONS, STATEMENTS, VALUES = range(3)  # what braces can hold
+DECLARATIONS, VALUES, STATEMENTS, FUNCTION_BODY = range(4)  # what braces can hold
+_LEFT_ALONE = -2  # below any likelihood
+_MAX_LONE_MACROS = 8  # in a row
 _MAX_TEMPLATE_TOKENS = 400  # past that, a `<` is taken for a comparison
 
 
@@ -70,7 +72,11 @@ def declaration(kind: Array, partner: Array, hidden: Array, first: int, is_cpp: 
         is_pointer |= kind[stop] == STAR or kind[stop] == AMPERSAND
         if kind[after] == OPEN and (is_name(kind[stop]) or kind[stop] in (OPERATOR, TILDE, SCOPE)):
             if _opens_declarator(kind, partner, after):
-                likelihood = -2  # a pointer to a function, or a name that a macro makes
+                if kind[stop] == MACRO and is_name(kind[after + 1]) and partner[after] == after + 2:
+                    # As in `int PREFIXED(size)(void)`, which is then called `size`.
+                    hidden[stop] = hidden[after] = hidden[after + 2] = True
+                    _variable(kind, partner, hidden, first, stop, 0, False)
+                likelihood = _LEFT_ALONE  # or else a pointer to a function
                 break
             score = _likelihood(kind, partner, stop, after)
             if score >= max(likelihood, 0):
@@ -81,12 +87,20 @@ def declaration(kind: Array, partner: Array, hidden: Array, first: int, is_cpp: 
         end = partner[end] + 1
     has_body = kind[end] == OPEN_BLOCK
 
-    if keyword >= 0 and has_body and not is_pointer and -2 < likelihood <= 0 and kind[stop] != EQUALS:
+    if keyword >= 0 and has_body and not is_pointer and _LEFT_ALONE < likelihood <= 0 and kind[stop] != EQUALS:
         if kind[end + 1] != LITERAL and kind[end + 1] != DOT:  # as in `struct point origin{0, 0}`
             _keep_one_name(kind, partner, hidden, keyword + 1, stop, kind[keyword] == NAMESPACE)
+        _keep_names(kind, partner, hidden, first, keyword, 0)
         return end, VALUES if kind[keyword] == ENUM else DECLARATIONS
-    if name >= 0 and likelihood >= 0:
+    if is_cpp and name == first and kind[name] == MACRO and not has_body and holds(kind, name, end, LITERAL):
+        hide(hidden, first, end)  # as in `OPTION(int, size) = 1;`, which would pass for a pure virtual
+    elif name >= 0 and likelihood >= 0:
         _function(kind, partner, hidden, first, name, stop, has_body, is_cpp)
+        # The grammar often fails on these two, and they say nothing of the name.
+        is_decltype = kind[stop] == ARROW and kind[stop + 1] == TYPE and kind[stop + 2] == OPEN
+        if has_body and (is_decltype or kind[stop] == REQUIRES) and not holds(kind, stop + 1, end, REQUIRES):
+            hide(hidden, stop, end)
+        return end, FUNCTION_BODY if kind[stop] != COLON and kind[stop] != EQUALS else STATEMENTS
     elif likelihood == -1:
         _variable(kind, partner, hidden, first, stop, 1, False)
     if kind[first] == SPECIFIER and kind[first + 1] == LITERAL and end == first + 2:  # extern "C"
@@ -104,15 +118,29 @@ def _after_lone_macro(kind: Array, partner: Array, first: int) -> int:
     """The end of a macro that is no part of what follows it, such as `Q_OBJECT`; or else `first`."""
     if not is_name(kind[first]):
         return first
-    if kind[first + 1] == COLON and kind[first + 2] != LITERAL:  # as in `signals:`
+    if _is_label(kind, first):
         return first + 2
     after = after_call(kind, partner, first)
+    if after > first + 1 and is_name(kind[after]) and kind[after + 1] == OPEN:
+        # Of two calls in a row, the first is a return type only if the second heads a function.
+        then = kind[partner[after + 1] + 1]
+        if not (_declares(kind, partner, first + 1) or _declares(kind, partner, after + 1)) and is_word(then):
+            return after
+    for _ in range(_MAX_LONE_MACROS):
+        if kind[first] == MACRO and kind[after] == MACRO and not _is_label(kind, after):
+            after = after_call(kind, partner, after)
     then = kind[after]
     is_lone = TYPE <= then <= ACCESS or then >= IF or then in (CLOSE_BLOCK, NOTHING, EXPLICIT, TILDE)
-    is_lone |= after > first + 1 and then == SPECIFIER
+    is_lone |= kind[after - 1] == CLOSE and then == SPECIFIER
     is_lone |= then == STATEMENT and is_word(kind[after + 1])  # `using`, and not `throw()` or `try {`
-    is_lone |= kind[first] == MACRO and is_name(then) and kind[after + 1] == COLON
-    return after if is_lone else first
+    return after if is_lone or _is_label(kind, after) else first
+
+
+@helper
+def _is_label(kind: Array, at: int) -> bool:
+    """As `signals:` is, unlike a bit field or a macro before a constructor's initializers."""
+    is_initializer = is_name(kind[at + 2]) and kind[at + 3] in (OPEN, OPEN_BLOCK, LESS, SCOPE)
+    return is_name(kind[at]) and kind[at + 1] == COLON and kind[at + 2] != LITERAL and not is_initializer
 
 
 @helper
@@ -183,11 +211,15 @@ def _function(
     for at in range(name, opening):  # a destructor or a conversion
         is_typeless |= kind[at] == TILDE and kind[at - 1] != OPERATOR
         is_typeless |= kind[at] == OPERATOR and is_word(kind[at + 1]) and kind[at + 1] != RESERVED
+    if is_typeless and name == first + 1 and kind[first] == SPECIFIER and holds(kind, name + 1, opening, OPERATOR):
+        hidden[first] = True  # the grammar fails on `inline Box::operator bool()`
     is_made_by_macro = has_body and not declares and kind[name] == MACRO and opening == name + 1
     _variable(kind, partner, hidden, first, name, 0, is_typeless)
 
     at = start = opening + 1
     while at <= closing:
+        if kind[at] == EQUALS and kind[at + 1] == OPEN_BLOCK and kind[at + 2] == CLOSE_BLOCK:
+            hide(hidden, at, at + 3)  # a default that the grammar lacks
         if at == closing or kind[at] == COMMA:
             _variable(kind, partner, hidden, start, at, 1, False)
             start = at + 1

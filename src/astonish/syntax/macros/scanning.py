@@ -16,7 +16,7 @@ SEMICOLON, COLON, COMMA, EQUALS, STAR, AMPERSAND, TILDE, CARET, DOT = b";:,=*&~^
 _SLASH, _BACKSLASH, _QUOTE, _APOSTROPHE, _HASH, _MINUS, _UNDERSCORE, _NEWLINE, _SPACE, _R, _ZERO = (
     b"/\\\"'#-_\n R0"
 )
-PADDING = 4  # tokens of the kind NOTHING after the last, so that looking ahead or at -1 needs no check
+PADDING = 8  # tokens of the kind NOTHING after the last, so that looking ahead or at -1 needs no check
 
 _C_WORDS = {
     TYPE: """void char short int long float double signed unsigned bool _Bool auto
