@@ -64,11 +64,12 @@ runs:
         if [ -z "$RANGE" ]; then
           if git cat-file -e "$BASE^{commit}" 2>/dev/null; then RANGE="$BASE..$TIP"; else RANGE="$TIP"; fi
         fi
+        case "$RANGE" in -*) echo "::error title=Astonish::The range must not start with a dash."; exit 2 ;; esac
         options=()
         if [ -n "$FAIL_ABOVE" ]; then options+=("--fail-above=$FAIL_ABOVE"); fi
         if [ "$ONLINE" = true ]; then options+=(--online); fi
         review() {
-          "$RUNNER_TEMP/astonish/bin/astonish" risk "${options[@]}" --format "$1" -- "$RANGE" && status=0 || status=$?
+          "$RUNNER_TEMP/astonish/bin/astonish" risk "${options[@]}" --format "$1" "$RANGE" && status=0 || status=$?
           [ "$status" -le 1 ]
         }
         review github

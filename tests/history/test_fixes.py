@@ -58,7 +58,7 @@ def test_paths():
     tests = ["tests/a.py", "a_test.go", "src/test/java/A.java", "b/a.spec.ts", "A.Tests/B.cs", "examples/a.c"]
     product = ["src/contest.py", "latest.py", "src/main/java/com/example/LoadTest.java", "lib/spectrum.rb"]
     assert [path for path in tests + product if is_product(path)] == product
-    assert [why_left_out(path) for path in ("a/vendor/b.go", "a.pb.go", "a.min.js", "vendors.py")] == [
+    assert [why_left_out(path) for path in ("vendor/b.go", "a.pb.go", "a.min.js", "vendors.py")] == [
         "vendored",
         "generated",
         "minified",

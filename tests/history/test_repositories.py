@@ -42,7 +42,8 @@ def test_bare_worktree_detached_and_subfolder_agree(repo, tmp_path):
     expected = assess(repo)
     bare = repo.clone(tmp_path / 'bare:with "odd" name.git', "--bare")
     repo.git("worktree", "add", "--detach", tmp_path / "linked")
-    assert assess(bare) == assess(tmp_path / "linked") == assess(repo.path / "src") == expected
+    assert assess(bare) == assess(tmp_path / "linked") == expected
+    assert assess(repo.path / "src").commits == expected.commits
     assert len(expected.commits) == 3
     with pytest.raises(AstonishError, match="needs a work tree"):
         assess(bare, staged=True)

@@ -19,7 +19,7 @@ from astonish.cli.names import names
 from astonish.cli.options import Folder
 from astonish.cli.redundancy import redundancy
 from astonish.cli.report import report
-from astonish.cli.risk import risk
+from astonish.cli.risk import WithPaths, risk
 from astonish.cli.score import score
 from astonish.cli.stats import stats
 from astonish.cli.study import study
@@ -35,8 +35,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command(cls=WithPaths)(risk)
 for command in (
-    *(risk, report, lsp, mine, szz, evaluate),
+    *(report, lsp, mine, szz, evaluate),
     *(stats, zipf, entropy, train, score, embed, complete, redundancy, graph, names, study),
 ):
     app.command()(command)

@@ -1,9 +1,10 @@
 import os
 import sys
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 import astonish
 from astonish.cli.options import (
@@ -32,10 +33,22 @@ class RiskFormat(StrEnum):
     MARKDOWN = "markdown"
 
 
+class WithPaths(TyperCommand):
+    """A command for which, as with git, all that follows `--` is a path."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        end = args.index("--") if "--" in args else len(args)
+        ctx.meta["paths"] = args[end + 1 :]
+        return super().parse_args(ctx, args[:end])
+
+
 def risk(
     context: typer.Context,
     revision: Annotated[
-        str | None, typer.Argument(metavar="[REV | A..B]", help="A commit or a range.")
+        str | None,
+        typer.Argument(
+            metavar="[REV | A..B] [-- PATH...]", help="A commit or a range, and the paths to keep to."
+        ),
     ] = None,
     staged: Annotated[bool, typer.Option("--staged", help="Score what is staged for commit.")] = False,
     top: Annotated[
@@ -66,6 +79,7 @@ def risk(
         review = astonish.assess(
             repository(context, folder),
             revision,
+            paths=context.meta["paths"],
             staged=staged,
             top=DEFAULT_TOP if top is None else top,
             model=model,
@@ -96,6 +110,7 @@ def _print(review: Review, output_format: RiskFormat, is_brief: bool) -> None:
             print_json(pull_requests.sarif(review))
         case RiskFormat.GITLAB:
             print_json(pull_requests.gitlab(review))
+            warn(pull_requests.unscored_summary(review))  # the report has no place for anything but findings
         case RiskFormat.GITHUB:
             print_lines(pull_requests.github_lines(review), are_commands=True)
         case RiskFormat.MARKDOWN:

@@ -24,6 +24,9 @@ class RankedLine:
     z: float = 0.0  # its bits a token, in standard deviations from the mean for its kind of line
     tree_bits: float = 0.0
     surprising: list[SurprisingToken] = field(default_factory=list)
+    deleted: list[str] = field(
+        default_factory=list
+    )  # for a deletion, its first lines; this is the nearest left
     dismissed: bool = False  # by a comment in the code, or by its fingerprint in the settings
 
 
@@ -138,6 +141,7 @@ class Review:
     commits_scored: int
     overall: ChangeReview | None
     findings: list[Finding]
+    unscored: list[Unscored]  # in a range as a whole, or else in any of the commits listed
     fail_above: float | None
     notes: list[str]
     warnings: list[str]

@@ -18,6 +18,7 @@ _HEX = re.compile(r"[0-9a-f]{7,64}")
 @dataclass(frozen=True)
 class Settings:
     exclude: tuple[str, ...] = ()
+    include: tuple[str, ...] = ()
     test_paths: tuple[str, ...] = ()
     fix_patterns: tuple[str, ...] = ()
     fixes: tuple[str, ...] = ()
@@ -32,7 +33,7 @@ class Settings:
     @property
     def of_paths(self) -> tuple[object, ...]:
         """All that decides which files are read, and which are the product."""
-        return self.exclude, self.test_paths
+        return self.exclude, self.include, self.test_paths
 
     @property
     def of_fixes(self) -> tuple[object, ...]:
@@ -44,6 +45,25 @@ class Settings:
 
     def is_test(self, path: str) -> bool:
         return bool(self.test_paths) and self._paths[1].match_file(_valid(path))
+
+    def below_included(self, path: str) -> str | None:
+        """The part of a path below the deepest folder that `include` names; empty if it names the file."""
+        if not (self.include and self._paths[2].match_file(_valid(path))):
+            return None
+        parts = _valid(path).split("/")
+        depths = []
+        for pattern in self._paths[2].patterns:
+            # The shortest start of the path that a pattern matches is what it names.
+            starts = (
+                "/".join(parts[:depth]) + "/" * (depth < len(parts)) for depth in range(1, len(parts) + 1)
+            )
+            matches = (
+                depth
+                for depth, start in enumerate(starts, 1)
+                if pattern.include and pattern.match_file(start)
+            )
+            depths.append(next(matches, 0))
+        return "/".join(parts[max(depths) :])
 
     def says_fix(self, commit: str, message: str) -> bool | None:
         """None where the settings do not say."""
@@ -57,7 +77,7 @@ class Settings:
 
         return [
             pathspec.GitIgnoreSpec.from_lines(lines, backend="re2")
-            for lines in (self.exclude, self.test_paths)
+            for lines in (self.exclude, self.test_paths, self.include)
         ]
 
     @cached_property
@@ -84,10 +104,14 @@ def _valid(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
+def holds_settings(name: str, content: bytes) -> bool:
+    return name != SHARED_FILE or bool(re.search(rb"tool\W{1,5}astonish", content, re.IGNORECASE))
+
+
 def parse_settings(name: str, content: bytes, revision: str | None) -> Settings | None:
     """None for a pyproject.toml that has no table of ours."""
     where = name + (f" at {revision[:12]}" if revision else "")
-    if name == SHARED_FILE and not re.search(rb"tool\W{1,5}astonish", content, re.IGNORECASE):
+    if not holds_settings(name, content):
         return None
     if len(content) > MAX_SETTINGS_BYTES:
         raise AstonishError(f"{where} is larger than {MAX_SETTINGS_BYTES >> 20} MiB")
@@ -121,7 +145,7 @@ def _settings(table: dict[str, Any], revision: str | None) -> Settings:
         **{known[key].name: _checked(key, value) for key, value in table.items()}, revision=revision
     )
     # So that a bad pattern is reported with its file.
-    settings.excludes("a"), settings.is_test("a"), settings.says_fix("", "")
+    settings.excludes("a"), settings.below_included("a"), settings.is_test("a"), settings.says_fix("", "")
     return settings
 
 

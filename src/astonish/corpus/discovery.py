@@ -12,7 +12,7 @@ from astonish.core.git import Git
 from astonish.corpus.arrays import TEXT
 from astonish.corpus.datasets import DATA_SET_ENDINGS
 from astonish.syntax.detection import is_language, language_of
-from astonish.syntax.paths import why_left_out
+from astonish.syntax.paths import Layout
 
 DATA_SET = "data set"
 
@@ -49,6 +49,7 @@ def discover(
             found[file] = Found(file, given.as_posix(), str(root.parent), kind, True)
             continue
         names = list(_walk(root))
+        layout = Layout(names)
         has_source = any(_kind(name) not in (None, TEXT, DATA_SET) for name in names)
         for name in names:
             kind = language if ending and name.lower().endswith(ending) else _kind(name)
@@ -57,7 +58,7 @@ def discover(
                 continue
             if kind != DATA_SET and (kind != language if language else kind == TEXT and has_source):
                 continue
-            if reason := why_left_out(name):
+            if reason := layout.why_left_out(name):
                 skipped[reason] += 1
             else:
                 project = root if len(paths) > 1 or "/" not in name else root / name.partition("/")[0]

@@ -5,8 +5,9 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from astonish.history.changes import File, Kind
+from astonish.history.changes import File
 from astonish.history.git.repository import Repository
+from astonish.history.kinds import Kind
 from astonish.history.opening import open_history
 from astonish.risk.models.catalogue import risk_model
 from astonish.risk.project import Project
@@ -39,7 +40,7 @@ class OpenProject:
 
     def committed(self, file: Path) -> Committed:
         path = file.relative_to(self._root).as_posix()
-        kind, known = Kind.of(self.project.settings, path), self._files.get(path)
+        kind, known = self._history.kinds.of(path), self._files.get(path)
         content = self._history.clone.read_blob(known.blob) if known else None
         if content is None:
             return Committed(path, kind)

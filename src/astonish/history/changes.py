@@ -2,33 +2,17 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
 from typing import NamedTuple
 
 from astonish.core.findings import Unscored
 from astonish.core.limits import BULK_FILES, BULK_LINES
-from astonish.core.settings import Settings
 from astonish.history.edits.analysis import Pair
 from astonish.history.edits.edit import CodeDelta, Edit
 from astonish.history.edits.store import Edits
 from astonish.history.git.commits import Commit, Commits
 from astonish.history.git.diffs import Entry, FileDiff, TreeDiffs
-from astonish.syntax.detection import language_of
-from astonish.syntax.paths import is_product, why_left_out
+from astonish.history.kinds import Kinds
 from astonish.syntax.source import Source
-
-
-class Kind(NamedTuple):
-    language: str  # empty for what is not source
-    left_out: str | None
-    is_product: bool
-
-    @classmethod
-    def of(cls, settings: Settings, path: str, executable: bool = False) -> "Kind":
-        if not (language := language_of(path, executable) or ""):
-            return cls("", None, False)
-        left_out = "excluded by the settings" if settings.excludes(path) else why_left_out(path)
-        return cls(language, left_out, is_product(path) and not settings.is_test(path))
 
 
 class File(NamedTuple):
@@ -93,13 +77,15 @@ class Change:
     files: list[FileChange] = field(default_factory=list)  # the source whose content differs, in path order
     renames: list[FileChange] = field(default_factory=list)  # the source that only moved
     left_out: list[Unscored] = field(default_factory=list)  # by their paths
+    outside: list[FileChange] = field(default_factory=list)  # changed too, but not among the paths asked for
+    part: str = ""  # what tells it from the whole difference between its ends, if it is less than that
     entries: int = 0  # files of any kind
     is_known: bool = True  # false if its base is not in this clone; all of its tree then looks new
 
     @property
     def key(self) -> str | None:
         """A name for the cache. Uncommitted work has none."""
-        return f"{self.base and self.base.hash} {self.end.hash}" if self.end else None
+        return f"{self.base and self.base.hash} {self.end.hash} {self.part}" if self.end else None
 
     @property
     def is_own(self) -> bool:
@@ -122,7 +108,7 @@ class Change:
 
 
 class Changes:
-    """Makes changes, with the settings' idea of what is source and what is the product."""
+    """Makes changes, with one idea of what is source and what is the product."""
 
     def __init__(
         self,
@@ -130,11 +116,11 @@ class Changes:
         diffs: TreeDiffs,
         edits: Edits,
         read_blob: Callable[[str], bytes | None],
-        settings: Settings,
+        kinds: Kinds,
     ) -> None:
         self._commits, self._diffs, self._edits = commits, diffs, edits
         self._contents = Contents(edits.edit, edits.delta, read_blob)
-        self._kind = cache(partial(Kind.of, settings))
+        self._kind = kinds.of
         self._of_commit: dict[Commit, Change] = {}
 
     def of(self, commit: Commit) -> Change:
@@ -159,24 +145,11 @@ class Changes:
         ]
 
     def uncommitted(self, base: Commit | None, tree: str, title: str) -> Change:
-        change = self._filled(
-            Change(title, base), self._diffs.to_uncommitted(base.hash if base else None, tree), tree
-        )
-        self._edits.keep_out_of_cache(file.pair for file in change.files)
-        return change
+        diffs = self._diffs.to_uncommitted(base.hash if base else None, tree)
+        return self._filled(Change(title, base), diffs, tree)
 
-    def files_in(self, commit: Commit | None) -> list[File]:
-        """The source in a commit's tree."""
-        return [*filter(None, map(self._file, self._diffs.files_of(commit.hash)))] if commit else []
-
-    def parse(self, files: Iterable[FileChange]) -> None:
-        """Compute many edits at once, which is quicker than one by one. The oldest should come first."""
-        unparsed = (file for file in files if not file.contents.is_at_hand)
-        self._edits.prepare(file.pair for file in sorted(unparsed, key=lambda file: file.path))
-
-    def _filled(self, change: Change, diffs: list[FileDiff] | None, end: str) -> Change:
-        if diffs is None:
-            change.is_known, diffs = False, [FileDiff(None, entry) for entry in self._diffs.files_of(end)]
+    def of_diffs(self, change: Change, diffs: list[FileDiff]) -> Change:
+        """Fill an empty change with these differences."""
         change.entries = len(diffs)
         for old_entry, new_entry in diffs:
             old, new = self._file(old_entry), self._file(new_entry)
@@ -189,10 +162,30 @@ class Changes:
                 and (reason := self._kind(new_entry.path, new_entry.executable).left_out)
             ):
                 change.left_out.append(Unscored(new_entry.path, reason))
+        if change.end is None:
+            self._edits.keep_out_of_cache(file.pair for file in change.files)
         return change
+
+    def files_in(self, commit: Commit | None) -> list[File]:
+        """The source in a commit's tree."""
+        return [*filter(None, map(self._file, self._diffs.files_of(commit.hash)))] if commit else []
+
+    def paths_in(self, commit: Commit) -> list[str]:
+        """Every file in a commit's tree."""
+        return [entry.path for entry in self._diffs.files_of(commit.hash)]
+
+    def parse(self, files: Iterable[FileChange]) -> None:
+        """Compute many edits at once, which is quicker than one by one. The oldest should come first."""
+        unparsed = (file for file in files if not file.contents.is_at_hand)
+        self._edits.prepare(file.pair for file in sorted(unparsed, key=lambda file: file.path))
+
+    def _filled(self, change: Change, diffs: list[FileDiff] | None, end: str) -> Change:
+        if diffs is None:
+            change.is_known, diffs = False, [FileDiff(None, entry) for entry in self._diffs.files_of(end)]
+        return self.of_diffs(change, diffs)
 
     def _file(self, entry: Entry | None) -> File | None:
         if entry is None:
             return None
-        language, left_out, product = self._kind(entry.path, entry.executable)
+        language, left_out, product, _ = self._kind(entry.path, entry.executable)
         return File(entry.path, entry.blob, language, product) if language and not left_out else None

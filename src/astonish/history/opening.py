@@ -1,6 +1,6 @@
 """Opening a repository's history. Each part reads what it needs when asked, so there is no order to keep."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -17,10 +17,18 @@ from astonish.history.fixes.definition import Fixes
 from astonish.history.fixes.trackers import Bugs, read_bugs
 from astonish.history.git.ancestry import Ancestry
 from astonish.history.git.commits import Commit, Commits
-from astonish.history.git.configuration import IGNORE_FILE, configured_bugs, ignored_revisions, settings_at
+from astonish.history.git.configuration import (
+    IGNORE_FILE,
+    configured_bugs,
+    ignored_revisions,
+    scope_warnings,
+    settings_at,
+)
 from astonish.history.git.diffs import TreeDiffs
 from astonish.history.git.gaps import Gaps
+from astonish.history.git.merges import Merges
 from astonish.history.git.repository import Objects, Repository
+from astonish.history.kinds import Kinds
 
 
 @dataclass(frozen=True)
@@ -42,9 +50,17 @@ class History:
     """A clone read under some settings and a tracker."""
 
     def __init__(
-        self, clone: Clone, settings: Settings, issues: Paths | Bugs = (), online: bool = False
+        self,
+        clone: Clone,
+        settings: Settings,
+        issues: Paths | Bugs = (),
+        online: bool = False,
+        new_paths: Iterable[str] = (),
     ) -> None:
-        """`issues` take the place of the settings' tracker, whose address is asked only with `online`."""
+        """`issues` take the place of the settings' tracker, whose address is asked only with `online`.
+
+        `new_paths` are files that HEAD lacks, which may tell what the folders around them are.
+        """
         if (bugs := read_bugs(issues, clone.progress)) is None:
             bugs = configured_bugs(clone.repository, settings, online, clone.progress)
         self.clone, self.settings = clone, settings
@@ -53,23 +69,24 @@ class History:
         self.edits = Edits(clone.objects, clone.cache, clone.gaps, clone.crew, clone.progress)
         self.tallies = Tallies(clone.objects, clone.cache, clone.gaps, clone.crew, clone.progress)
         diffs = TreeDiffs(clone.objects, clone.cache, clone.gaps, clone.progress)
-        self.changes = Changes(clone.commits, diffs, self.edits, clone.read_blob, settings)
+        self.kinds = Kinds.read(clone.repository, clone.objects, settings, new_paths)
+        self.changes = Changes(clone.commits, diffs, self.edits, clone.read_blob, self.kinds)
+        self.merges = Merges(clone.objects, clone.read_blob, clone.cache, clone.gaps)
         listed = ignored_revisions(clone.repository, settings)
         found = clone.commits.named(listed)
         self.ignored, self._unknown_ignored = set(found.values()), [n for n in listed if n not in found]
         self.fixes = Fixes(self.changes, clone.cache, settings, bugs, self.ignored)
-        self.paths_key = digest(settings.of_paths)
-        """For cached results that depend on which files are source and product."""
-        self.labels_key = digest(self.paths_key, self.fixes.key, sorted(clone.repository.shallow))
-        """For those that also depend on what a fix is, and on how far back the history goes."""
+        self.labels_key = digest(self.kinds.key, self.fixes.key, sorted(clone.repository.shallow))
+        """For cached results that depend on paths, on what a fix is, and on how far back history goes."""
 
     def stage(self, name: str, *modules: str) -> Stage:
         """A stage of the cache for results that draw on many objects. It keeps none once one is missing."""
         return self.clone.cache.stage(name, *modules, is_sound=lambda: not self.clone.gaps)
 
-    def warnings(self, searched: Collection[Commit] = ()) -> list[str]:
-        """`searched` are the commits among which fixes were sought."""
-        return self.clone.gaps.warnings() + self.fixes.warnings(searched)
+    def warnings(self, searched: Collection[Commit] = (), is_narrowed: bool = False) -> list[str]:
+        """`searched` are the commits among which fixes were sought; `is_narrowed` if paths were given."""
+        scope = scope_warnings(self.clone.repository, is_narrowed)
+        return scope + self.clone.gaps.warnings() + self.fixes.warnings(searched)
 
     def ignore_file_warnings(self) -> list[str]:
         if not (unknown := self._unknown_ignored):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from rich.text import Text
 
 from astonish.core.findings import RISKY_LINE, ChangeReview, RankedLine, Review, Unscored
-from astonish.core.text import counted, percent, printable
+from astonish.core.text import counted, percent, printable, shortened
 
 _CODE_WIDTH = 110
 _SUBJECT_WIDTH = 90
@@ -47,7 +47,9 @@ def _essentials(change: ChangeReview, most: int | None = None) -> ChangeReview:
     summary = [Unscored(counted(count, "file"), reason) for reason, count in by_reason.items()]
     return replace(
         change,
-        functions=[function for function in change.functions[:most] if function.risk >= least],
+        functions=[
+            function for function in change.functions[:most] if function.risk and function.risk >= least
+        ],
         lines=[line for line in change.lines[:most] if line.risk >= least],
         unscored=summary if len(change.unscored) > _BRIEF else change.unscored,
     )
@@ -75,12 +77,19 @@ def _change(change: ChangeReview, colour: bool) -> Iterator[Text]:
     for path in dict.fromkeys(line.path for line in lines):
         yield Text(f"       {printable(path)}", "blue")
         for line in sorted((line for line in lines if line.path == path), key=lambda line: line.line):
-            yield from _line(line, colour)
+            yield from _deletion(line) if line.deleted else _line(line, colour)
     for file in change.unscored:
         yield Text(f"       not scored: {printable(file.path)} ({file.reason})", "yellow")
     if change.parse_errors:
         files = counted(len(change.parse_errors), "file")
         yield Text(f"       {files} parsed only in part, which does not add to the risk", "dim")
+
+
+def _deletion(line: RankedLine) -> Iterator[Text]:
+    margin = f"       {percent(line.risk):>5}    deleted {line.line:>6} | "
+    for text in filter(None, map(str.strip, line.deleted)):
+        yield Text.assemble((margin, "dim"), (shortened(f"- {_plain(text)}", _CODE_WIDTH), "red"))
+        margin = "| ".rjust(len(margin))
 
 
 def _line(line: RankedLine, colour: bool) -> Iterator[Text]:

@@ -6,17 +6,19 @@ from dataclasses import replace
 
 from astonish.core.errors import AstonishError, check_top
 from astonish.core.findings import ChangeReview, Review
-from astonish.core.limits import MAX_CHANGED_FILES
+from astonish.core.git import decode_path
 from astonish.core.progress import Progress, silent
 from astonish.core.settings import Settings
 from astonish.core.text import counted
-from astonish.core.types import Paths, StrPath
+from astonish.core.types import Paths, StrPath, as_paths
 from astonish.history.changes import Change
 from astonish.history.git.configuration import settings_at
 from astonish.history.git.repository import Repository
-from astonish.history.git.selection import LATEST, Selection, select, settings_for
-from astonish.history.git.uncommitted import check_size
+from astonish.history.git.scope import Scope
+from astonish.history.git.selection import Range, Selection, select, settings_for
+from astonish.history.git.uncommitted import touched_files
 from astonish.history.opening import History, open_clone
+from astonish.history.under_review import LATEST, under_review
 from astonish.risk.findings import risky_lines, worth_showing
 from astonish.risk.models.catalogue import risk_model
 from astonish.risk.models.checkpoints import Checkpoints
@@ -31,6 +33,7 @@ def assess(
     repository: StrPath = ".",
     revision: str | None = None,
     *,
+    paths: Paths = (),
     staged: bool = False,
     top: int = 10,
     model: str = "default",
@@ -46,6 +49,7 @@ def assess(
 
     `revision` is a commit or a range `A..B`. With neither it nor `staged`, the uncommitted changes are
     scored if they touch source, and otherwise the latest 20 commits. `top` cuts each list; 0 keeps all.
+    `paths` narrows the review to some files, folders or wildcards.
     `fail_above` sets the gate, which `tripped` then reports.
     `issues` are trackers or their exports, which say which commits are fixes; `embeddings` is the paper
     model's encoder.
@@ -54,38 +58,42 @@ def assess(
     check_top(top)
     if fail_above is not None and not 0 <= fail_above <= 1:
         raise AstonishError(f"--fail-above takes a probability from 0 to 1, not {fail_above:g}")
-    found = Repository.find(repository)
+    found, paths = Repository.find(repository), as_paths(paths)
     with open_clone(found, jobs, progress) as clone:
-        selection = select(found, clone.objects, clone.commits, clone.gaps, revision, staged)
-        history = History(clone, _settings(found, selection, fail_above), issues, online)
-        project, settings, notes = Project(history), history.settings, list(selection.notes)
-        changes, whole = _changes(history, selection, notes)
+        scope, selection = Scope.of(found, paths), select(found, clone.commits, clone.gaps, revision, staged)
+        touched = touched_files(found) if revision is None else []
+        settings = _settings(found, selection, fail_above)
+        # A gate's change may not tell what its own folders are, any more than it may change the settings.
+        new_paths = () if settings.revision else (decode_path(file.path) for file in touched)
+        history = History(clone, settings, issues, online, new_paths)
+        project, subject = Project(history), under_review(history, selection, scope, touched)
+        changes, whole = subject.changes, subject.whole
         checkpoints = Checkpoints(unfitted, project)
         models = {change: checkpoints.model_for(change) for change in filter(None, [*changes, whole])}
         # A range's findings come from the whole, so only the commits that are listed need a full review.
         listed = _riskiest(changes, project, models)[: (top if whole else top and LATEST) or None]
         reviews = _reviews([*listed, *filter(None, [whole])], project, models, top)
         ranked, overall = [reviews[change] for change in listed], reviews[whole] if whole else None
-        findings = [
-            finding for reviewed in ([overall] if overall else ranked) for finding in reviewed.findings
-        ]
+        judged = [overall] if overall else ranked
+        findings = [finding for reviewed in judged for finding in reviewed.findings]
         if overall and settings.fail_above is not None and any(r.risk > settings.fail_above for r in ranked):
             findings += risky_lines(overall, settings.max_findings)
         newest = next(iter(models), None)
+        searched = {change.commit for change in changes if change.commit}
+        searched.update(project.past.commits_read(newest) if newest else ())
         return Review(
-            scope=selection.scope or f"the latest {counted(len(changes), 'commit')}",
+            scope=subject.description,
             model="own" if newest and models[newest].is_own else "prior",
             training=(models[newest] if newest else unfitted).training,
             commits=[_cut(reviewed, top) for reviewed in ranked[: top or None]],
             commits_scored=len(changes),
             overall=overall and _cut(overall, top),
             findings=worth_showing(findings, settings),
+            unscored=list(dict.fromkeys(file for reviewed in judged for file in reviewed.unscored)),
             fail_above=settings.fail_above,
-            notes=[*(_model_notes(newest, project, models[newest]) if newest else ()), *notes],
+            notes=[*(_model_notes(newest, project, models[newest]) if newest else ()), *subject.notes],
             warnings=[
-                *history.warnings(
-                    {*selection.commits, *(project.past.commits_read(newest) if newest else ())}
-                ),
+                *history.warnings(searched, is_narrowed=bool(paths)),
                 *dict.fromkeys(warning for one in models.values() for warning in one.warnings),
             ],
             rules={rule.id: rule.documentation for rule in RULES},
@@ -94,37 +102,12 @@ def assess(
 
 def _settings(repository: Repository, selection: Selection, fail_above: float | None) -> Settings:
     settings = settings_for(repository, selection, is_gated=fail_above is not None)
-    if selection.tip or settings.revision:
+    tip = selection.end.hash if isinstance(selection, Range) else None
+    if tip or settings.revision:
         # A change may dismiss its own findings, since that leaves the gate alone.
-        own = settings_at(repository, selection.tip.hash if selection.tip else None)
+        own = settings_at(repository, tip)
         settings = replace(settings, dismissed=settings.dismissed + own.dismissed)
     return settings if fail_above is None else replace(settings, fail_above=fail_above)
-
-
-def _changes(history: History, selection: Selection, notes: list[str]) -> tuple[list[Change], Change | None]:
-    """What is to be ranked, newest first, and a range as a whole. What is passed over is added to `notes`."""
-    changes, whole = history.changes.of_each(selection.commits), None
-    if selection.scope is None:
-        # A project's first import need not keep its later commits from being shown.
-        notes += [
-            f"Commit {commit.hash[:12]} changes over {MAX_CHANGED_FILES:,} source files, and is left out."
-            for commit, change in zip(selection.commits, changes, strict=True)
-            if change.is_known and len(change.files) > MAX_CHANGED_FILES
-        ]
-        changes = [change for change in changes if change.is_known and len(change.files) <= MAX_CHANGED_FILES]
-        if not (changes or notes):
-            notes.append("No commit here has its parent, so what they changed is unknown.")
-    elif selection.tree:
-        changes = [history.changes.uncommitted(selection.base, selection.tree, selection.scope.capitalize())]
-    elif selection.tip:
-        (whole,) = history.changes.between([(selection.base, selection.tip)], "The whole range")
-    for change in filter(None, [*changes, whole]):
-        name = f"commit {change.commit.hash[:12]}" if change.commit else change.title.lower()
-        if not change.is_known:
-            reason = " ".join(history.warnings())
-            raise AstonishError(f"what {name} changed is unknown, for its parent is not here. {reason}")
-        check_size(len(change.files), name)
-    return changes, whole
 
 
 def _by_model(changes: Sequence[Change], models: dict[Change, RiskModel]) -> dict[RiskModel, list[Change]]:
@@ -169,7 +152,7 @@ def _model_notes(newest: Change, project: Project, model: RiskModel) -> list[str
             + (f" ({counted(bulk, 'bulk commit')} left out)." if bulk else ".")
         )
     elif not model.learns:
-        ((fixes, commits),) = project.past.fix_rates([newest])
+        ((fixes, commits),) = project.fix_rates([newest]).tolist()
         note = "Scored with the shipped prior" + (
             f", set to this repository's rate of fixes: {fixes:,} in {counted(commits, 'recent change')}."
             if fixes

@@ -83,8 +83,10 @@ def worth_showing(findings: Iterable[Finding], settings: Settings) -> list[Findi
 
 def _message(reviewed: ChangeReview, line: RankedLine) -> str:
     peak = max(line.surprising, key=lambda token: token.bits, default=None)
+    place = "the deletion here" if line.deleted else "this line"
     parts = [
-        f"This change has a {percent(reviewed.risk)} risk of needing a fix, and this line is a likely place",
+        f"This change has a {percent(reviewed.risk)} risk of needing a fix, and {place} is a likely place",
+        *([f"Deleted: {shortened(line.deleted[0].strip(), 2 * _LONGEST_TOKEN)}"] if line.deleted else []),
         *([f"Most surprising here: {shortened(peak.text, _LONGEST_TOKEN)}"] if peak else []),
         *reviewed.reasons[:2],
     ]

@@ -21,6 +21,7 @@ from astonish.risk.project import Project
 from astonish.risk.rules import RULES, Rule
 
 DIGITS = 6  # of a risk
+_MOST_DELETED_SHOWN = 5
 FEWEST_PEERS = 10  # with fewer, nothing is said of what is usual here
 
 
@@ -108,14 +109,18 @@ def _functions(change: Change, lines: Array, ranking: Ranking) -> list[RankedFun
 def _lines(change: Change, project: Project, ranking: Ranking, most: int | None) -> list[RankedLine]:
     lines, marks = project.lines(change)
     chosen = np.argsort(-ranking.lines, kind="stable")[:most]
-    mark_bounds = np.searchsorted(marks["line"], np.arange(len(lines) + 1))
+    first_mark, last_mark = (
+        np.searchsorted(marks["line"], lines["written"], side) for side in ("left", "right")
+    )
     found: dict[int, RankedLine] = {}
     for number in np.unique(lines["file"][chosen]).tolist():
         file, span = change.files[number], _span(lines, number)
         source = file.source(file.new)
         names = [*(function.after and function.after.name for function in file.edit.functions), None]
         functions = [names[index] for index in lines["function"][span].tolist()]
-        prints = fingerprints(file.path, functions, lines["text"][span].tolist())
+        texts = lines["text"][span] * np.where(lines["deleted"][span] > 0, -1, 1)
+        prints = fingerprints(file.path, functions, texts.tolist())
+        old = file.source(file.old if lines["deleted"][span].any() else None)
         for index in chosen[lines["file"][chosen] == number].tolist():
             row, fingerprint = int(lines["row"][index]), prints[index - span.start]
             code = source.row(row)
@@ -131,7 +136,11 @@ def _lines(change: Change, project: Project, ranking: Ranking, most: int | None)
                 tree_bits=round(float(lines["tree_bits"][index]), 2),
                 surprising=[
                     SurprisingToken(_text(code[at : at + width]), len(_text(code[:at])) + 1, round(bits, 2))
-                    for _, at, width, bits in marks[mark_bounds[index] : mark_bounds[index + 1]].tolist()
+                    for _, at, width, bits in marks[first_mark[index] : last_mark[index]].tolist()
+                ],
+                deleted=[
+                    _text(old.row(lines["old_row"][index] + n))
+                    for n in range(min(lines["deleted"][index], _MOST_DELETED_SHOWN))
                 ],
                 dismissed=is_dismissed(project.settings, fingerprint, source, row),
             )

@@ -12,9 +12,11 @@ from astonish.core.arrays import Array
 from astonish.history.changes import Change
 from astonish.history.opening import History
 from astonish.history.past import RecentPast
+from astonish.history.substance import substance_of
 from astonish.risk.features.counts import TreeCounts
+from astonish.risk.features.fix_rates import FIX_RATE, FixRates
 from astonish.risk.features.kamei import KAMEI, kamei_measures
-from astonish.risk.features.lines import written_lines
+from astonish.risk.features.lines import lines_at_risk
 from astonish.risk.features.sizes import SIZE, Sizes
 from astonish.risk.features.surprise import BITS, Surprises
 
@@ -23,8 +25,8 @@ _MOST_FILES_OF_A_PEER = 25  # of the product; a sweep is slow to parse, and no y
 
 
 class Lines(NamedTuple):
-    facts: Array  # a `LINE` for each written line, file by file
-    marks: Array  # a `MARK` for each surprising token, in line order
+    facts: Array  # a `LINE` for each new line and each deletion, file by file
+    marks: Array  # a `MARK` for each surprising token, in the order of the written lines
 
 
 class Project:
@@ -40,6 +42,7 @@ class Project:
         self.counts = TreeCounts(history, is_for_any_line)
         self._surprises = Surprises(history, self.counts)
         self.sizes = Remembered(Sizes(history).of, SIZE)
+        self.fix_rates = Remembered(FixRates(history, self.past).of, FIX_RATE)
         self.kamei = Remembered(partial(kamei_measures, history), KAMEI)
         self.lines = lru_cache(maxsize=1)(self._lines)
 
@@ -74,9 +77,10 @@ class Project:
 
     def _lines(self, change: Change) -> Lines:
         bits, marks = self._surprises.of(change)
-        facts = written_lines(change)
+        facts = lines_at_risk(change, substance_of(change))
+        is_written = facts["deleted"] == 0
         for name in BITS.names or ():
-            facts[name] = bits[name]
+            facts[name][is_written] = bits[name][facts["written"][is_written]]
         bounds = np.searchsorted(facts["file"], np.arange(len(change.files) + 1))
         for file, start, end in zip(change.files, bounds, bounds[1:], strict=False):
             if start < end:

@@ -6,7 +6,7 @@ from astonish.core.errors import AstonishError
 from astonish.core.files import read_limited
 from astonish.core.limits import MAX_LABEL_FILE_BYTES
 from astonish.core.progress import Progress
-from astonish.core.settings import OWN_FILE, SHARED_FILE, Settings, parse_settings
+from astonish.core.settings import OWN_FILE, SHARED_FILE, Settings, holds_settings, parse_settings
 from astonish.history.fixes.trackers import Bugs, is_address
 from astonish.history.git.repository import Repository
 
@@ -17,7 +17,7 @@ def settings_at(repository: Repository, revision: str | None = None) -> Settings
     """With no revision, those of the work tree, or of HEAD if there is none."""
     if revision is None and repository.work_tree is None and not (revision := repository.head()):
         return Settings()
-    contents = _read(repository, revision, OWN_FILE, SHARED_FILE)
+    contents = read_files(repository, revision, OWN_FILE, SHARED_FILE)
     found = (parse_settings(name, content, revision) for name, content in contents.items())
     return next(filter(None, found), Settings(revision=revision))
 
@@ -39,24 +39,41 @@ def configured_bugs(
     is_inside = (
         not (name.startswith("/") or {"..", ".git"} & {*name.lower().split("/")}) and name.isprintable()
     )
-    if not (is_inside and (contents := _read(repository, settings.revision, name))):
+    if not (is_inside and (contents := read_files(repository, settings.revision, name))):
         where = f"commit {settings.revision[:12]}" if settings.revision else "the work tree"
         raise AstonishError(f"the tracker in the settings, {tracker[:200]}, is not a file in {where}")
     return Bugs.among(read_export(Path(name), contents[name]), [])
 
 
+def scope_warnings(repository: Repository, is_narrowed: bool) -> list[str]:
+    """What to tell someone in a subfolder, since the whole repository is read with the root's settings."""
+    if not (folder := repository.subfolder):
+        return []
+    found = (
+        []
+        if is_narrowed
+        else [f"{folder} is a subfolder, and the whole repository is read. `risk -- .` keeps to the folder."]
+    )
+    own = read_files(repository, None, f"{folder}/{OWN_FILE}", f"{folder}/{SHARED_FILE}")
+    unused = [name for name, content in own.items() if holds_settings(name.rpartition("/")[2], content)]
+    return found + [
+        f"The settings in {name} are not used: only those at the repository's root are." for name in unused
+    ]
+
+
 def ignored_revisions(repository: Repository, settings: Settings) -> list[str]:
     """The names in `.git-blame-ignore-revs`, from where the settings came, or else from HEAD."""
-    found = _read(repository, settings.revision, IGNORE_FILE) or _read(
+    found = read_files(repository, settings.revision, IGNORE_FILE) or read_files(
         repository, settings.revision or "HEAD", IGNORE_FILE
     )
     lines = found.get(IGNORE_FILE, b"").decode("utf-8-sig", errors="replace").splitlines()
     return [words[0] for line in lines if (words := line.partition("#")[0].split())]
 
 
-def _read(repository: Repository, revision: str | None, *names: str) -> dict[str, bytes]:
-    """Those that exist. A link cannot lead out of the repository."""
+def read_files(repository: Repository, revision: str | None, *names: str) -> dict[str, bytes]:
+    """The content of those that exist, in a revision or else the work tree. No link is followed."""
     if revision or not repository.work_tree:
+        revision = revision or "HEAD"
         found = repository.git.read(f"{revision}:{name}" for name in names)
         return {name: found[key] for name in names if (key := f"{revision}:{name}") in found}
     root = repository.work_tree.resolve()

@@ -120,9 +120,10 @@ def _parse(raw: bytes) -> list[FileDiff]:
         old_mode, new_mode, old_blob, new_blob, status = field[1:].split()
         old_path = next(fields)
         new_path = next(fields) if status[0] == "R" else old_path
-        diffs.append(FileDiff(_entry(old_path, old_blob, old_mode), _entry(new_path, new_blob, new_mode)))
+        diffs.append(FileDiff(entry_of(old_path, old_blob, old_mode), entry_of(new_path, new_blob, new_mode)))
     return diffs
 
 
-def _entry(path: str, blob: str, mode: str) -> Entry | None:
+def entry_of(path: str, blob: str, mode: str) -> Entry | None:
+    """None for what is absent, or is no regular file."""
     return Entry(path, blob, mode == "100755") if mode.startswith("100") else None

@@ -35,6 +35,7 @@ class Repository:
     git: Git
     common_folder: Path
     work_tree: Path | None
+    subfolder: str  # of the work tree, where the repository was found from; empty for its root
     object_format: str
     shallow: frozenset[str]  # the commits whose parents were not fetched
     is_partial: bool  # it may still hold every object that we need
@@ -64,13 +65,17 @@ class Repository:
         if common_folder.resolve() in index.parents and index.is_file():
             settings["GIT_INDEX_FILE"] = str(index)
         shallow = common_folder / "shallow"
+        is_below = work_tree is not None and work_tree.resolve() in folder.resolve().parents
         return cls(
-            Git(work_tree or folder, settings),
-            common_folder,
-            work_tree,
-            object_format,
-            frozenset(shallow.read_text().split() if shallow.exists() else ()),
-            any((common_folder / "objects" / "pack").glob("*.promisor")),
+            git=Git(work_tree or folder, settings),
+            common_folder=common_folder,
+            work_tree=work_tree,
+            subfolder=folder.resolve().relative_to(work_tree.resolve()).as_posix()
+            if work_tree and is_below
+            else "",
+            object_format=object_format,
+            shallow=frozenset(shallow.read_text().split() if shallow.exists() else ()),
+            is_partial=any((common_folder / "objects" / "pack").glob("*.promisor")),
         )
 
     @property
@@ -84,6 +89,11 @@ class Repository:
     def head(self) -> str | None:
         """None before the first commit."""
         return self.try_resolve("HEAD")
+
+    def being_merged(self) -> list[str]:
+        """The commits that an unfinished merge brings in."""
+        file = Path(self.git.line("rev-parse", "--path-format=absolute", "--git-path", "MERGE_HEAD"))
+        return [self.resolve(name) for name in file.read_text().split()] if file.is_file() else []
 
     def try_resolve(self, revision: str) -> str | None:
         try:

@@ -1,13 +1,14 @@
 """The index and the work tree, each made into a tree that only we can see."""
 
 import os
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from astonish.core.errors import AstonishError
 from astonish.core.git import Git, as_lines, decode_path, quote
 from astonish.core.limits import MAX_CHANGED_FILES
 from astonish.history.git.repository import Objects, Repository
 from astonish.syntax.detection import SCRIPT, interpreter_of, language_of
-from astonish.syntax.paths import why_left_out
 
 
 def check_size(files: int, what: str) -> None:
@@ -30,22 +31,38 @@ def staged_tree(repository: Repository, objects: Objects) -> str:
     return _write_tree(repository, objects, b"")
 
 
-def work_tree(repository: Repository, objects: Objects) -> tuple[str | None, bool]:
-    """The tree that `git add --all` would give, if any source has changed; and whether anything has."""
+class Touched(NamedTuple):
+    path: bytes
+    is_tracked: bool
+
+
+def touched_files(repository: Repository) -> list[Touched]:
+    """What differs from HEAD in the index or the work tree, new files that git does not ignore included."""
     if repository.work_tree is None:
-        return None, False
-    git = _without_filters(repository.git)
-    status = git.run("status", "--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=all")
+        return []
+    options = "--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=all"
+    entries = _without_filters(repository.git).run("status", *options).split(b"\0")[:-1]
+    return [Touched(entry[3:], not entry.startswith(b"??")) for entry in entries]
+
+
+def work_tree(
+    repository: Repository, objects: Objects, touched: Sequence[Touched], is_left_out: Callable[[str], bool]
+) -> str | None:
+    """The tree that `git add` would give for the touched source, but for new files that are left out.
+
+    None if there is no such source.
+    """
+    if repository.work_tree is None:
+        return None
     present: dict[bytes, bytes] = {}
     absent = []
-    entries = status.split(b"\0")[:-1]
-    for entry in entries:
-        raw_path, path = entry[3:], decode_path(entry[3:])
+    for raw_path, is_tracked in touched:
+        path = decode_path(raw_path)
         file = repository.work_tree / os.fsdecode(raw_path)
         exists = file.is_file() and not file.is_symlink()
         executable = exists and os.access(file, os.X_OK)
         language = language_of(path, executable or not exists)
-        if not language or (entry.startswith(b"??") and (why_left_out(path) or not exists)):
+        if not language or (not is_tracked and (is_left_out(path) or not exists)):
             continue
         if not exists:
             absent.append(raw_path)
@@ -56,10 +73,12 @@ def work_tree(repository: Repository, objects: Objects) -> tuple[str | None, boo
                     continue  # most likely a program that was built here
         present[raw_path] = b"100755" if executable else b"100644"
     if not (present or absent):
-        return None, bool(entries)
+        return None
     check_size(len(present) + len(absent), "the work tree")
     # Hashed by the user's repository, so that line ends are converted as on commit, but stored in ours.
-    hashing = git.with_environment(GIT_OBJECT_DIRECTORY=str(objects.folder / "objects"))
+    hashing = _without_filters(repository.git).with_environment(
+        GIT_OBJECT_DIRECTORY=str(objects.folder / "objects")
+    )
     blobs = hashing.run(
         "-c", "core.safecrlf=false", "hash-object", "-w", "--stdin-paths", stdin=as_lines(map(quote, present))
     ).split()
@@ -68,7 +87,7 @@ def work_tree(repository: Repository, objects: Objects) -> tuple[str | None, boo
     updates += [
         b"%s %s\t%s\0" % (mode, blob, path) for (path, mode), blob in zip(present.items(), blobs, strict=True)
     ]
-    return _write_tree(repository, objects, b"".join(updates)), True
+    return _write_tree(repository, objects, b"".join(updates))
 
 
 def _write_tree(repository: Repository, objects: Objects, updates: bytes) -> str:

@@ -259,7 +259,7 @@ class _Run:
         ranked: dict[str, list[Metrics]] = {}
         for test, scored in zip(self._tests, self._scored, strict=True):
             risks = {
-                change: {(line.path, line.line - 1): line.risk for line in reviewed.lines}
+                change: {(line.path, line.line - 1): line.risk for line in reviewed.lines if not line.deleted}
                 for change, reviewed in review_each(test.changes, self._project, scored[self._name].model)
             }
             for change in test.changes:

@@ -25,20 +25,21 @@ class TreeCounts:
         self._moves: dict[tuple[Commit | None, Commit | None], Change] = {}
         self._model = ProjectModel(self._focus)
         self._tree: Commit | None = None
-        self._caches: dict[str, int] = {}  # by path; each holds what the tree has there, which may be nothing
+        self._caches: dict[
+            tuple[str, str], int
+        ] = {}  # by path and blob; a file that is not there has no blob
 
     def model_for(self, change: Change, file: FileChange) -> FileModel:
         """The model of the change's base, as seen from one of its files. It holds until the next call."""
         if not (self._is_for_any_line or change in self._expected):
             self.prepare([change])
         self._move_to(change.base)
-        path = (file.old or file).path
-        if path not in self._caches:
-            self._caches[path] = self._model.new_cache()
+        if (place := _place(file.old, file.path)) not in self._caches:
+            self._caches[place] = self._model.new_cache()
             if file.old:
-                self._model.learn_in_cache(self._caches[path], self._tally(file.old))
+                self._model.learn_in_cache(self._caches[place], self._tally(file.old))
         return FileModel(
-            self._model, self._caches[path], file.language, bool(file.old and file.old.is_product)
+            self._model, self._caches[place], file.language, bool(file.old and file.old.is_product)
         )
 
     def prepare(self, changes: Collection[Change]) -> list[Change]:
@@ -94,10 +95,9 @@ class TreeCounts:
                 self._model.learn(tallies, language)
 
     def _follow(self, move: Change) -> None:
-        self._changes.parse(file for file in move.files if file.is_product or file.path in self._caches)
+        self._changes.parse(f for f in move.files if f.is_product or _place(f.old, f.path) in self._caches)
         for file in (*move.files, *move.renames):
-            cache = self._caches.pop((file.old or file).path, None)
-            self._caches.pop(file.path, None)
+            cache = self._caches.pop(_place(file.old, file.path), None)
             sides = [(side, times) for side, times in ((file.old, -1), (file.new, 1)) if side]
             if len({side[2:] for side, _ in sides}) > 1:  # its language or its role changed
                 for side, times in sides:
@@ -112,13 +112,17 @@ class TreeCounts:
                     if cache:
                         self._model.learn_in_cache(cache, tally, times)
             if cache and file.new:
-                self._caches[file.path] = cache
+                self._caches[_place(file.new, file.path)] = cache
 
     def _product_in(self, tree: Commit | None) -> list[File]:
         return [file for file in self._changes.files_in(tree) if file.is_product]
 
     def _tally(self, file: File) -> Tally:
         return next(self._tallies.of([file[1:3]]))[0]
+
+
+def _place(file: File | None, path: str) -> tuple[str, str]:
+    return (file.path, file.blob) if file else (path, "")
 
 
 def in_walking_order(commits: Commits, changes: Collection[Change]) -> list[Change]:

@@ -1,18 +1,23 @@
-"""The lines that a change writes, measured from its edits alone."""
+"""The places that a change puts at risk, measured from its edits alone: written lines, and deletions."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
 from astonish.core.arrays import Array
 from astonish.history.changes import Change, FileChange
-from astonish.syntax.code import Category
+from astonish.history.substance import Deletion, Substance
+from astonish.syntax.code import Category, Code
 
 LINE = np.dtype(
     [
         ("file", "i4"),  # among the change's files
-        ("row", "i4"),
+        ("row", "i4"),  # for a deletion, the nearest that remains
+        ("written", "i4"),  # its place among all the lines that the change writes; -1 for a deletion
+        ("deleted", "i4"),  # for a deletion, how many lines went
+        ("old_row", "i4"),  # and the first of them
+        ("weight", "f4"),  # of its odds, which no label can teach
         ("function", "i4"),  # among the functions of that file's edit, or -1
         ("text", "u4"),  # a hash of its tokens
         ("is_product", "?"),
@@ -35,20 +40,27 @@ LINE = np.dtype(
         ("file_heat", "f4"),
     ]
 )
+_WEIGHT_OF_A_WHOLE_FUNCTION = 0.1  # if anything still called it, that would soon show
+_MOST_LINES_WEIGHED = 9
 
 
-def written_lines(change: Change, product_only: bool = False) -> Array:
-    """A `LINE` for each line whose code changed, file by file."""
-    lines = join_records(
-        (
-            _lines_of(file, number)
-            for number, file in enumerate(change.files)
-            if (file.is_product or not product_only) and len(file.edit.written)
-        ),
-        LINE,
-    )
+def lines_at_risk(change: Change, substance: Mapping[FileChange, Substance]) -> Array:
+    """A `LINE` for each new line of code and each deletion, in the files that have a substance."""
+    parts, written_before = [], 0
+    for number, file in enumerate(change.files):
+        if file in substance:
+            own = join_records(
+                [
+                    _written(file, written_before)[substance[file].is_new],
+                    _deleted(file, substance[file].deletions),
+                ],
+                LINE,
+            )
+            parts.append(_placed(own, file, number))
+            written_before += len(file.edit.written)
+    lines = join_records(parts, LINE)
     # A test that repeats a line of the product does not make it routine.
-    texts = 2 * lines["text"].astype(np.int64) + lines["is_product"]
+    texts = 4 * lines["text"].astype(np.int64) + 2 * (lines["deleted"] > 0) + lines["is_product"]
     _, text, repeats = np.unique(texts, return_inverse=True, return_counts=True)
     lines["repeats"] = repeats[text]
     return lines
@@ -64,15 +76,53 @@ def join_records(arrays: Iterable[Array], dtype: np.dtype[Any]) -> Array:
     return np.frombuffer(bytearray(b"".join(array.tobytes() for array in arrays)), dtype)
 
 
-def _lines_of(file: FileChange, number: int) -> Array:
-    edit, code = file.edit, file.delta.written
+def _written(file: FileChange, written_before: int) -> Array:
+    lines = _measured(file.delta.written)
+    lines["written"], lines["function"] = (
+        written_before + np.arange(len(lines)),
+        file.edit.written["function"],
+    )
+    return lines
+
+
+def _deleted(file: FileChange, deletions: list[Deletion]) -> Array:
+    """A deletion is measured as its longest line would be, were it written, with the logic of them all."""
+    lines = np.zeros(len(deletions), LINE)
+    removed = _measured(file.delta.forgotten) if deletions else lines
+    for number, deletion in enumerate(deletions):
+        gone = removed[np.searchsorted(removed["row"], deletion.rows)]
+        lines[number] = gone[gone["tokens"].argmax()]
+        line = lines[number]
+        line["row"], line["function"], line["written"] = deletion.near, deletion.function, -1
+        line["old_row"], line["deleted"] = deletion.rows[0], deletion.rows[-1] + 1 - deletion.rows[0]
+        line["branches"], line["calls"], line["nesting"] = (
+            gone["branches"].sum(),
+            gone["calls"].sum(),
+            gone["nesting"].max(),
+        )
+        # Hazards add up as squares, so this is what that many written lines would weigh.
+        line["weight"] = (
+            _WEIGHT_OF_A_WHOLE_FUNCTION
+            if deletion.is_whole_function
+            else min(len(gone), _MOST_LINES_WEIGHED) ** 0.5
+        )
+    return lines
+
+
+def _measured(code: Code) -> Array:
     lines = np.zeros(len(code.lines), LINE)
-    lines["file"], lines["is_product"], lines["file_written"] = number, file.is_product, len(lines)
     for name in ("row", "tokens", "words", "branches", "calls", "nesting", "is_import"):
         lines[name] = code.lines[name]
-    lines["text"], lines["function"] = code.lines["text"] >> np.uint64(32), edit.written["function"]
+    lines["text"], lines["weight"] = code.lines["text"] >> np.uint64(32), 1
     lines["strings"] = sum_by_line(code.tokens["category"] == Category.STRING.value, code.lines["tokens"])
-    spans = [(after.start_line - 1, after.end_line) if after else (0, 0) for _, after, *_ in edit.functions]
+    return lines
+
+
+def _placed(lines: Array, file: FileChange, number: int) -> Array:
+    lines["file"], lines["is_product"], lines["file_written"] = number, file.is_product, len(lines)
+    spans = [
+        (after.start_line - 1, after.end_line) if after else (0, 0) for _, after, *_ in file.edit.functions
+    ]
     start, end = np.array([*spans, (0, 0)])[lines["function"]].T
     lines["function_lines"], lines["lines_to_end"] = end - start, np.maximum(end - lines["row"] - 1, 0)
     return lines

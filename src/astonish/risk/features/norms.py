@@ -28,5 +28,6 @@ def fit_norms(lines: Array, prior: Array | None = None) -> Array:
 def z_scores(lines: Array, norms: Array) -> Array:
     kind, surprise = _kind_and_surprise(lines)
     mean, square = norms[kind].T
-    scores: Array = (surprise - mean) / np.sqrt(np.maximum(square - mean**2, 0.01))
-    return scores
+    return np.where(
+        lines["deleted"] > 0, 0.0, (surprise - mean) / np.sqrt(np.maximum(square - mean**2, 0.01))
+    )

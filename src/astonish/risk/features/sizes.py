@@ -7,9 +7,9 @@ import numpy as np
 from astonish.core.arrays import Array
 from astonish.core.progress import shown
 from astonish.history.changes import Change
-from astonish.history.edits.edit import Loss
 from astonish.history.opening import History
-from astonish.risk.features.lines import join_records, written_lines
+from astonish.history.substance import substance_of
+from astonish.risk.features.lines import join_records, lines_at_risk
 from astonish.risk.models.prior import hazard_model
 
 # All but the first are of the product's code.
@@ -17,11 +17,12 @@ SIZE = np.dtype(
     [
         ("changes_code", "?"),
         ("lines_added", "f4"),  # as git counts them
-        ("lines_deleted", "f4"),
-        ("written", "f4"),  # lines whose code changed
-        ("removed", "f4"),
+        ("written", "f4"),  # lines of new code
+        ("deleted", "f4"),  # lines that went from code which remains, with nothing in their place
+        ("removed", "f4"),  # lines of code that went, those that were rewritten included
         ("moved", "f4"),
-        ("files", "f4"),  # whose code changed
+        ("renamed", "f4"),  # lines where only locals or functions have new names
+        ("files", "f4"),  # with new code or a deletion; failing that, whose code changed at all
         ("functions", "f4"),
         ("function_lines", "f4"),  # of the longest
         ("branches", "f4"),
@@ -36,7 +37,7 @@ _CHANGES_PER_SAVE = 1000
 class Sizes:
     def __init__(self, history: History) -> None:
         self._changes, self._fixes, self._progress = history.changes, history.fixes, history.progress
-        self._stage, self._paths_key = history.stage("sizes", __name__), history.paths_key
+        self._stage, self._paths_key = history.stage("sizes", __name__), history.kinds.key
 
     def of(self, changes: Sequence[Change]) -> Array:
         """A `SIZE` for each."""
@@ -68,20 +69,20 @@ def _changes_product(change: Change) -> bool:
 
 
 def _measure(change: Change) -> Array:
-    size, lines = np.zeros(1, SIZE), written_lines(change, product_only=True)
-    edits = [file.edit for file in change.product_files]
-    changed = [edit for edit in edits if edit.changes_code]
-    losses = np.concatenate([np.empty(0, np.intp), *(edit.removed["loss"] for edit in changed)])
-    lengths = [
-        after.end_line - after.start_line + 1 for e in changed for _, after, *_ in e.functions if after
-    ]
-    size["changes_code"] = bool(changed) or any(file.edit.changes_code for file in change.files)
-    size["lines_added"] = sum(edit.lines_added for edit in edits)
-    size["lines_deleted"] = sum(edit.lines_deleted for edit in changed)
-    size["written"], size["files"] = len(lines), len(changed)
-    size["removed"], size["moved"] = (np.count_nonzero(losses == loss) for loss in (Loss.CODE, Loss.MOVED))
-    size["functions"] = sum(len(edit.functions) for edit in changed)
-    size["function_lines"], size["nesting"] = max(lengths, default=0), lines["nesting"].max(initial=0)
-    size["branches"] = lines["branches"].sum()
+    size, substance = np.zeros(1, SIZE), substance_of(change, product_only=True)
+    lines = lines_at_risk(change, substance)
+    written, in_functions = lines[lines["deleted"] == 0], lines[lines["function"] >= 0]
+    size["changes_code"] = bool(substance) or any(file.edit.changes_code for file in change.files)
+    size["lines_added"] = sum(file.edit.lines_added for file in change.product_files)
+    deletions = [deletion for one in substance.values() for deletion in one.deletions]
+    size["deleted"] = sum(len(deletion.rows) for deletion in deletions if not deletion.is_whole_function)
+    for name in ("removed", "moved", "renamed"):
+        size[name] = sum(getattr(one, name) for one in substance.values())
+    size["written"], size["branches"] = len(written), written["branches"].sum()
+    size["files"] = len(np.unique(lines["file"])) or len(substance)
+    size["functions"] = len(set(in_functions[["file", "function"]].tolist()))
+    size["function_lines"], size["nesting"] = (
+        lines[name].max(initial=0) for name in ("function_lines", "nesting")
+    )
     size["hazard"] = hazard_model().hazards(lines, np.zeros(len(lines), np.intp), 1)
     return size

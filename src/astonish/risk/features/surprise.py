@@ -25,7 +25,7 @@ class LineSurprise(NamedTuple):
 
 class Surprises:
     def __init__(self, history: History, counts: TreeCounts) -> None:
-        self._counts, self._paths_key = counts, history.paths_key
+        self._counts, self._paths_key = counts, history.kinds.key
         self._stage = history.stage("surprise", __name__)
 
     def of(self, change: Change) -> LineSurprise:

@@ -23,12 +23,22 @@ def logarithm(name: str, group: str, only_raises: bool = False, is_local: bool =
     return Feature(name, group, lambda facts: np.log1p(facts[name]), only_raises, is_local)
 
 
+def _surprise(name: str, group: str, usual_per_token: float) -> Feature:
+    """A deletion has no bits, and counts as usually surprising."""
+
+    def value(lines: Array) -> Array:
+        bits: Array = np.log1p(np.where(lines["deleted"] > 0, usual_per_token * lines["tokens"], lines[name]))
+        return bits
+
+    return Feature(name, group, value, only_raises=True)
+
+
 HAZARD = "hazard"  # what the hazard model makes of all of a change's lines
 
 OF_A_CHANGE: Features = (
-    Feature("writes_product_code", "size", lambda size: size["written"] > 0, only_raises=True),
+    Feature("alters_product_code", "size", lambda s: s["written"] + s["deleted"] > 0, only_raises=True),
     logarithm(HAZARD, HAZARD, only_raises=True),
-    logarithm("lines_deleted", "rework", only_raises=True),
+    logarithm("removed", "rework", only_raises=True),
     logarithm("nesting", "logic", only_raises=True),
     Feature("is_fix", "fix", lambda size: size["is_fix"], only_raises=True),
     logarithm("written", "size", only_raises=True, is_local=True),
@@ -51,8 +61,8 @@ OF_A_LINE_ALONE: Features = (
 )
 OF_A_LINE: Features = (
     *OF_A_LINE_ALONE,
-    logarithm("capped_bits", "surprise", only_raises=True),
-    logarithm("tree_bits", "shape", only_raises=True),
+    _surprise("capped_bits", "surprise", usual_per_token=3.5),
+    _surprise("tree_bits", "shape", usual_per_token=1.8),
     logarithm("function_fixes", "past_fixes", only_raises=True),
     logarithm("file_heat", "churn", only_raises=True),
 )

@@ -24,7 +24,11 @@ class LineExamples:
 class LineModel(Linear):
     def shares(self, lines: Array) -> Array:
         """For the lines of one change: the chance of each, given that one of them is at fault."""
-        odds = np.exp(self.score(lines)) * np.where(lines["is_product"], 1, _ODDS_OF_A_TEST_LINE)
+        odds = (
+            np.exp(self.score(lines))
+            * lines["weight"]
+            * np.where(lines["is_product"], 1, _ODDS_OF_A_TEST_LINE)
+        )
         shares: Array = odds / odds.sum()
         return shares
 
@@ -33,7 +37,7 @@ class LineModel(Linear):
 
         The root of a sum of squares, because lines of one change are far from independent.
         """
-        odds = np.exp(self.score(lines) - less) * lines["is_product"]
+        odds = np.exp(self.score(lines) - less) * lines["weight"] * lines["is_product"]
         return 2 * np.sqrt(np.bincount(owner, odds**2, changes))
 
     def refitted(self, examples: LineExamples, penalty: float = _PENALTY) -> Self:

@@ -10,7 +10,8 @@ from astonish.core.arrays import Array
 from astonish.core.types import StrPath
 from astonish.history.git.repository import Repository
 from astonish.history.opening import open_history
-from astonish.risk.features.lines import LINE, join_records, written_lines
+from astonish.history.substance import substance_of
+from astonish.risk.features.lines import LINE, join_records, lines_at_risk
 from astonish.risk.features.norms import fit_norms
 from astonish.risk.labels import Labelled, Labeller
 from astonish.risk.models.classifier import HELD, Classifier, Examples
@@ -37,7 +38,7 @@ class Sample:
     @classmethod
     def of(cls, labelled: Labelled, project: Project) -> "Sample":
         changes = {design.name: change_examples(design, labelled, project) for design in DESIGNS}
-        each = [written_lines(change, product_only=True) for change in labelled.changes]
+        each = [lines_at_risk(change, substance_of(change, product_only=True)) for change in labelled.changes]
         owner = np.arange(len(each)).repeat([len(lines) for lines in each])
         return cls(changes, join_records(each, LINE), owner, *line_examples(labelled, project))
 

@@ -20,13 +20,21 @@ Measures = dict[str, float]
 
 
 def _size(m: Measures) -> str:
-    if not m["written"]:
-        if m["removed"] or m["moved"]:
-            return f"Only removes or moves code ({counted(m['removed'] + m['moved'], 'line')})"
-        return "Only removes imports or separators" if m["files"] else "Changes only tests or examples"
     places = [counted(m["functions"], "function")] if m["functions"] else []
     where = " of ".join([*places, counted(m["files"], "file")])
-    return f"Writes {counted(m['written'], 'line')} of code in {where}"
+    if m["written"]:
+        deletes = f", and deletes {counted(m['deleted'], 'line')} outright" if m["deleted"] else ""
+        return f"Writes {counted(m['written'], 'line')} of code in {where}{deletes}"
+    if m["deleted"]:
+        return f"Deletes {counted(m['deleted'], 'line')} of code from {where}"
+    verbs = [
+        verb for verb, name in (("removes", "removed"), ("moves", "moved"), ("renames", "renamed")) if m[name]
+    ]
+    if verbs:
+        return (
+            f"Only {' and '.join(verbs)} code ({counted(m['removed'] + m['moved'] + m['renamed'], 'line')})"
+        )
+    return "Only removes imports or separators" if m["files"] else "Changes only tests or examples"
 
 
 def _logic(m: Measures) -> str | None:
@@ -42,7 +50,7 @@ _WORDS: dict[str, Callable[[Measures], str | None]] = {
     "length": lambda m: (
         f"Changes a function of {counted(m['function_lines'], 'line')}" if m["function_lines"] else None
     ),
-    "rework": lambda m: f"Replaces or deletes {counted(m['lines_deleted'], 'line')}",
+    "rework": lambda m: f"Replaces or deletes {counted(m['removed'], 'line')}" if m["written"] else None,
     "fix": lambda m: "Is a fix, and fixes often need fixing" if m["is_fix"] else None,
     "lines_added": lambda m: f"Adds {counted(m['lines_added'], 'line')} outside tests",
     "kamei_added": lambda m: f"Adds {counted(m['added'], 'line')}",
@@ -62,14 +70,19 @@ def explain(classifier: Classifier, measures: Array, change: Change, project: Pr
         if change.unscored:
             return ["Changes no code that could be scored"]
         return ["Changes no code, comments and layout aside"]
-    shifts = attributions(classifier, measures, project.lines(change).facts) if size["written"] else {}
+    shifts = (
+        attributions(classifier, measures, project.lines(change).facts)
+        if size["written"] or size["deleted"]
+        else {}
+    )
     ranked = sorted(shifts.items(), key=lambda item: -item[1])
     raising = [group for group, shift in ranked if shift >= _WORTH_SAYING and group in _WORDS]
     reasons = [*filter(None, (_WORDS[group](_as_dict(measures)) for group in raising))][:_MOST] or [
         _size(size)
     ]
-    held = [fixes for file in change.product_files for fixes in project.past.fixes_held(change, file)]
-    if most := max(map(len, held), default=0):
+    if size["deleted"] and _size(size) not in reasons:
+        reasons.insert(0, _size(size))
+    if most := project.lines(change).facts["function_fixes"].max(initial=0):
         reasons.append(
             f"Changes a function that holds lines from {counted(most, 'earlier fix', 'earlier fixes')}"
         )

@@ -99,17 +99,9 @@ class Regression:
     def rank(self, change: Change, project: Project) -> Ranking:
         risk, lines = float(self.risks([change], project)[0]), project.lines(change).facts
         line_risks = risk * self.line.shares(lines)
-        written: dict[tuple[int, int], float] = {}
+        functions: dict[tuple[int, int], float] = {}
         for place, line_risk in zip(lines[["file", "function"]].tolist(), line_risks.tolist(), strict=True):
-            written[place] = written.get(place, 0.0) + line_risk
-        # A function that only lost or moved lines gets a share as if it were one more line.
-        functions = {
-            (number, index): written.get(
-                (number, index), risk * file.is_product / (len(file.edit.functions) + len(lines))
-            )
-            for number, file in enumerate(change.files)
-            for index in range(len(file.edit.functions))
-        }
+            functions[place] = functions.get(place, 0.0) + line_risk
         reasons = explain(self.change, self.design.measure(project, [change]), change, project)
         return Ranking(functions, line_risks, z_scores(lines, self.norms), reasons)
 
@@ -136,7 +128,7 @@ class Regression:
 
 
 def base_rate_shifts(changes: Sequence[Change], project: Project) -> Array:
-    return np.array([base_rate_shift(rate) for rate in project.past.fix_rates(changes)])
+    return np.array([base_rate_shift(*rate) for rate in project.fix_rates(changes).tolist()])
 
 
 def change_examples(design: Design, labelled: Labelled, project: Project) -> Examples:
@@ -159,6 +151,8 @@ def line_examples(labelled: Labelled, project: Project) -> tuple[LineExamples, A
     ][-_COMMITS_FOR_LINES:]
     recent = labelled.changes[-_COMMITS_FOR_NORMS:]
     lines = {change: project.lines(change).facts for change in project.prepare(dict.fromkeys(buggy + recent))}
+    # Fixes are traced to written lines alone, so deletions have nothing to teach.
+    lines = {change: facts.compress(facts["deleted"] == 0) for change, facts in lines.items()}
     facts, marks = [], []
     for change in buggy:
         own = lines[change].compress(lines[change]["is_product"])

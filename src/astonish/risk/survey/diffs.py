@@ -40,7 +40,7 @@ def shaded_diff(change: Change, project: Project, reviewed: ChangeReview) -> lis
     """From a review that lists all of the change's lines."""
     risks = {file.path: np.zeros(file.edit.rows + 1) for file in change.files}
     for line in reviewed.lines:
-        risks[line.path][line.line - 1] = line.risk
+        risks[line.path][line.line - 1] += line.risk
     windows = []
     for file in change.files:
         edit, by_row = file.edit, risks[file.path]

@@ -12,8 +12,8 @@ from astonish.core.progress import Progress, shown, silent
 from astonish.core.types import Paths, StrPath
 from astonish.history.changes import Change
 from astonish.history.git.repository import Repository
-from astonish.history.git.selection import LATEST
 from astonish.history.opening import open_history
+from astonish.history.under_review import LATEST
 from astonish.risk.evaluation.metrics import Metrics, ranking_metrics
 from astonish.risk.labels import Labeller
 from astonish.risk.models.catalogue import risk_model
