@@ -17,7 +17,6 @@ from astonish import line_origins
 from astonish.history.edits.hunks import line_diffs
 from astonish.history.git.repository import Repository
 from astonish.history.opening import open_history
-from astonish.syntax.detection import language_in
 from astonish.syntax.document import Document
 from astonish.syntax.languages import LANGUAGES
 
@@ -27,8 +26,7 @@ def git(path, *arguments):
 
 
 def document(file, side):
-    source = file.source(side)
-    return Document.of(source, language_in(source.text, side.language))
+    return Document.of(file.source(side), side.language)
 
 
 def signatures(document):
