@@ -70,7 +70,14 @@ def test_bad_input_names_the_file_and_row(tmp_path, name, content, cause):
 
 
 @pytest.mark.parametrize(
-    "content", ["a b\r\n\r\nc".encode("utf-16"), b"a b\n\nc\n", b"a b\r\rc", b"\xef\xbb\xbfa\t b \r\n\r\nc", b"<s> a b </s>\n\n<s> c </s> "]
+    "content",
+    [
+        "a b\r\n\r\nc".encode("utf-16"),
+        b"a b\n\nc\n",
+        b"a b\r\rc",
+        b"\xef\xbb\xbfa\t b \r\n\r\nc",
+        b"<s> a b </s>\n\n<s> c </s> ",
+    ],
 )
 def test_text_is_a_sentence_a_line(tmp_path, content):
     (tmp_path / "tokens").write_bytes(content)

@@ -6,9 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from astonish import AstonishError, parse
-from astonish.models.project import NODE_KINDS
-from astonish.syntax.detection import language_of
-from astonish.syntax.document import Document, Hunk
+from astonish.syntax.detection import language_in, language_of
+from astonish.syntax.document import NODE_KINDS, Document, Hunk
 from astonish.syntax.languages import LANGUAGES, grammar
 from astonish.syntax.source import Source
 
@@ -54,7 +53,8 @@ def test_record_names_real_node_kinds(language):
     kinds = " ".join([*lists, record.comments]).split()
     assert [kind for kind in kinds if not grammar(record).id_for_node_kind(kind, True)] == []
     assert grammar(record).node_kind_count <= NODE_KINDS
-    assert {language_of(f"a/b{ending.upper()}") for ending in record.extensions.split()} == {language}
+    labels = [language_of(f"a/b{ending.upper()}") for ending in record.extensions.split()]
+    assert {language_in(SAMPLES[language][0].encode(), label) for label in labels} == {language}
 
 
 @every_language
@@ -176,7 +176,7 @@ def test_lexing_in_pieces_does_not_cut_comments_or_strings():
     [
         ("a.kt", "kotlin"),
         ("a.swift", "swift"),
-        ("a.pl", "perl"),
+        ("a.pm", "perl"),
         ("a.sh", "bash"),
         ("a.ex", "elixir"),
         ("a.scala", "scala"),

@@ -120,3 +120,14 @@ def test_incremental_and_partial_reads_equal_a_fresh_whole_one(language, data):
         assert lines_of(document).tolist() == expected.tolist()
         wanted = np.array(data.draw(st.lists(st.booleans(), min_size=len(rows), max_size=len(rows))), bool)
         assert lines_of(document, wanted).tolist() == expected[wanted[expected["row"]]].tolist()
+
+
+def test_a_rename_must_reach_the_hidden_arm(repo):
+    repo.commit("Start", {"a.c": SPLIT})
+    risks = []
+    for uses in (3, 2):
+        renamed = SPLIT.replace("int a)", "int b)").replace("(a >", "(b >", uses - 1)
+        repo.commit("Rename", {"a.c": renamed})
+        risks.append(assess(repo, "HEAD", jobs=1).commits[0].risk)
+        repo.git("reset", "--hard", "HEAD~")
+    assert risks[0] < risks[1]

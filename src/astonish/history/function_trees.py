@@ -12,8 +12,8 @@ from astonish.corpus.blocks import in_functions
 from astonish.corpus.encoding import encode_code
 from astonish.history.changes import Change, File, FileChange
 from astonish.history.opening import Clone, History
-from astonish.syntax.functions import Function
 from astonish.syntax.detection import language_in, needs_content
+from astonish.syntax.functions import Function
 from astonish.syntax.source import Source
 
 _FILES_AT_ONCE = 150

@@ -1,6 +1,5 @@
 """What a project's code makes likely: n-grams with a cache for each file, and tree contexts."""
 
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,12 +9,12 @@ import numpy as np
 from astonish.core.arrays import Array, compiled
 from astonish.models.counts import COUNT, CountTable, bits_of, combine, ngram_contexts, with_cache
 from astonish.syntax.code import Code
+from astonish.syntax.document import NODE_KINDS
 from astonish.syntax.tally import Tally
 
 ORDER = 4
 CACHE_ORDER = 3
-NODE_KINDS = 1024  # no grammar has more
-_PROJECT = 1  # a key space; each file's cache has its own, and a grammar's is the hash of its name
+_TREES, _PROJECT = 0, 1  # key spaces; each file's cache has its own
 _FOCUS_BITS = 22
 _TOKENS_AT_ONCE = 100_000
 
@@ -36,9 +35,9 @@ class Focus:
     def __init__(self, is_everything: bool = False) -> None:
         self.passes = np.full(1 if is_everything else 1 << _FOCUS_BITS, is_everything)
 
-    def widen(self, code: Code, language: str) -> bool:
+    def widen(self, code: Code) -> bool:
         """Let through the contexts of these lines. Returns whether any is new."""
-        events = _project_events(Tally.of(code), language)
+        events = _project_events(Tally.of(code))
         keys = np.concatenate([contexts.ravel() for contexts, *_ in events])
         places = (keys >> np.uint64(32)) & np.uint64(len(self.passes) - 1)
         is_wider = not self.passes[places].all()
@@ -55,10 +54,10 @@ class ProjectModel:
     def __init__(self, focus: Focus = _EVERYTHING) -> None:
         self.table, self._focus, self._last_space = CountTable(), focus, _PROJECT
 
-    def learn(self, tallies: Sequence[Tally], language: str, times: int = 1) -> None:
+    def learn(self, tallies: Sequence[Tally], times: int = 1) -> None:
         """Count code as the project's. With `times=-1`, forget it."""
         for tally in Tally.joined(tallies, _TOKENS_AT_ONCE):
-            for contexts, symbols, repeats in _project_events(tally, language):
+            for contexts, symbols, repeats in _project_events(tally):
                 self.table.add_within(self._focus.passes, contexts, symbols, times * repeats)
 
     def new_cache(self) -> int:
@@ -76,13 +75,12 @@ class FileModel:
 
     project: ProjectModel
     cache: int
-    language: str
     is_counted: bool  # whether the file's code is part of the project's counts
 
     def score(self, code: Code) -> Surprise:
         """The cache also sees the earlier of these lines. A token never seen pays for its spelling."""
         table, tally = self.project.table, Tally.of(code)
-        wide, tree = (table.predict(*events[:2]) for events in _project_events(tally, self.language))
+        wide, tree = (table.predict(*events[:2]) for events in _project_events(tally))
         seen, escape = with_cache(
             wide, table.predict(*_token_events(tally, CACHE_ORDER, self.cache), adapt=True)
         )
@@ -115,7 +113,7 @@ class FileModel:
     def _learn(self, tally: Tally, times: int) -> None:
         self.project.learn_in_cache(self.cache, tally, times)
         if self.is_counted:
-            self.project.learn([tally], self.language, times)
+            self.project.learn([tally], times)
 
 
 def _token_events(tally: Tally, order: int, space: int) -> tuple[Array, Array]:
@@ -123,12 +121,12 @@ def _token_events(tally: Tally, order: int, space: int) -> tuple[Array, Array]:
     return ngram_contexts(symbols, tally.lengths.astype(np.int64), order, space), symbols
 
 
-def _project_events(tally: Tally, language: str) -> list[tuple[Array, Array, Array]]:
+def _project_events(tally: Tally) -> list[tuple[Array, Array, Array]]:
     """For tokens and for nodes: the contexts, the symbols, and how often each event occurs."""
     places = tally.nodes.view(np.uint16).reshape(-1, 4).astype(np.uint64)
     return [
         (*_token_events(tally, ORDER, _PROJECT), np.ones(len(tally.symbols), np.int32)),
-        (_tree_contexts(places, zlib.crc32(language.encode())), places[:, 0].copy(), tally.repeats),
+        (_tree_contexts(places, _TREES), places[:, 0].copy(), tally.repeats),
     ]
 
 

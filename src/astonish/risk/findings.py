@@ -5,11 +5,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+
 from astonish.core.findings import RISKY_LINE, ChangeReview, Finding, RankedLine
 from astonish.core.git import encode_path
 from astonish.core.settings import Settings
 from astonish.core.text import percent, shortened
-from astonish.syntax.functions import without_place
+from astonish.syntax.document import Document
+from astonish.syntax.functions import Function, undecorated, without_place
 from astonish.syntax.source import Source
 
 CANDIDATE_LINES = 100
@@ -32,6 +35,14 @@ def fingerprints(path: str, functions: Sequence[str | None], texts: Sequence[int
         found.append(hashlib.sha256(encode_path(f"{key}\0{seen[key]}")).hexdigest()[:16])
         seen[key] += 1
     return found
+
+
+def names_to_fingerprint(path: str, source: Source, functions: Sequence[Function | None]) -> list[str | None]:
+    """The functions' names. Stored fingerprints spell those in a C header as C++ does, with their types."""
+    starts = [f.start_line - 1 for f in functions if f and path.lower().endswith(".h") and "(" not in f.name]
+    found = Document.of(source, "cpp").read(np.isin(np.arange(source.rows), starts))[1] if starts else []
+    as_cpp = {(f.first_row + 1, undecorated(f.name)): f.name for f in found}
+    return [f and as_cpp.get((f.start_line, without_place(f.name)), f.name) for f in functions]
 
 
 def is_dismissed(settings: Settings, fingerprint: str, source: Source, row: int) -> bool:

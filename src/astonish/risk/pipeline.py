@@ -15,7 +15,14 @@ from astonish.core.findings import (
     SurprisingToken,
 )
 from astonish.history.changes import Change
-from astonish.risk.findings import CANDIDATE_LINES, allowance, fingerprints, is_dismissed, risky_lines
+from astonish.risk.findings import (
+    CANDIDATE_LINES,
+    allowance,
+    fingerprints,
+    is_dismissed,
+    names_to_fingerprint,
+    risky_lines,
+)
 from astonish.risk.models.protocol import Ranking, RiskModel
 from astonish.risk.project import Project
 from astonish.risk.rules import RULES, Rule
@@ -119,7 +126,8 @@ def _lines(change: Change, project: Project, ranking: Ranking, most: int | None)
         names = [*(function.after and function.after.name for function in file.edit.functions), None]
         functions = [names[index] for index in lines["function"][span].tolist()]
         texts = lines["text"][span] * np.where(lines["deleted"][span] > 0, -1, 1)
-        prints = fingerprints(file.path, functions, texts.tolist())
+        stored = names_to_fingerprint(file.path, source, [*(f.after for f in file.edit.functions), None])
+        prints = fingerprints(file.path, [stored[index] for index in lines["function"][span]], texts.tolist())
         old = file.source(file.old if lines["deleted"][span].any() else None)
         for index in chosen[lines["file"][chosen] == number].tolist():
             row, fingerprint = int(lines["row"][index]), prints[index - span.start]

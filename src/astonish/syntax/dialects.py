@@ -38,12 +38,16 @@ DIALECTS = {
     ),
     ".inc": (
         _PHP,
-        Dialect("nasm", r"(?i:%(?:macro|define|include|ifn?def)\s|\w+:?\s+(?:equ|macro|d[bwdq])\s|section\s+\.)"),
+        Dialect(
+            "nasm", r"(?i:%(?:macro|define|include|ifn?def)\s|\w+:?\s+(?:equ|macro|d[bwdq])\s|section\s+\.)"
+        ),
         Dialect("gas", r"\.(?:macro|equ|set|section|globa?l|text|include)\b"),
         Dialect("delphi", r"(?i:\{\$\w|procedure\s+[\w.]+\s*[(;]|function\s+[\w.]+.*:\s*\w+;)"),
         Dialect("fortran", r"(?i:common\s*/|(?:integer|real)(?:\*\d|\s*(?:,.*)?::)|implicit\s+none)"),
         Dialect("cpp", _CPP),
-        Dialect("c", rf"{_C}|\w.*\)\s*\{{|(?:static|typedef|extern|const|return)\s.*[;{{]|\w+\(.*\)[,;]?\s*$"),
+        Dialect(
+            "c", rf"{_C}|\w.*\)\s*\{{|(?:static|typedef|extern|const|return)\s.*[;{{]|\w+\(.*\)[,;]?\s*$"
+        ),
         Dialect(None),
     ),
     ".cl": (Dialect("c", rf"(?:__)?kernel\s|{_C}"), Dialect("common-lisp")),
@@ -65,7 +69,9 @@ DIALECTS = {
     ),
     ".r": (Dialect("rebol", r"(?i:rebol)\s*\["), Dialect("splus")),
     ".sc": (
-        Dialect("supercollider", r"\^(?:this|super)\b|~\w+\s*=|(?:classvar|arg)\s+[<\w]|.*\bSynthDef\b|\*new\b"),
+        Dialect(
+            "supercollider", r"\^(?:this|super)\b|~\w+\s*=|(?:classvar|arg)\s+[<\w]|.*\bSynthDef\b|\*new\b"
+        ),
         Dialect("scala"),
     ),
     ".v": (

@@ -10,6 +10,7 @@ import tree_sitter
 
 from astonish.core.arrays import Array
 from astonish.syntax.code import Code, code_of_tokens, code_of_tree
+from astonish.syntax.detection import language_in
 from astonish.syntax.functions import Located, locate
 from astonish.syntax.languages import LANGUAGES, Language, grammar
 from astonish.syntax.lexing import lex
@@ -43,6 +44,8 @@ class Document:
 
     @classmethod
     def of(cls, source: Source, language: str) -> "Document":
+        """Parse a file. Where `language_of` left the language open, the content settles it."""
+        language = language_in(source.text, language) or "text"
         masked = Masked.of(source.text, language)
         if language in LANGUAGES:
             return cls(language, source, _parser(LANGUAGES[language]).parse(masked.text), masked)
@@ -112,7 +115,9 @@ class Document:
             new = masked.text[start : source.line_starts[hunk.new_start]]
             if old != new:
                 differs = np.flatnonzero(np.frombuffer(old, np.uint8) != np.frombuffer(new, np.uint8))
-                for row in np.unique(np.searchsorted(source.line_starts, start + differs, "right") - 1).tolist():
+                for row in np.unique(
+                    np.searchsorted(source.line_starts, start + differs, "right") - 1
+                ).tolist():
                     yield Hunk(row - new_row + old_row, row - new_row + old_row + 1, row, row + 1)
             old_row, new_row = hunk.old_end, hunk.new_end
 

@@ -32,7 +32,9 @@ _HINTS = re.compile(
     rb"(?:(?:it\ is|it's|do\ not\ edit)\ )?(?:%s\ )?generated(?:\ %s)?%s" % (_WHAT, _WHAT, _ORIGIN),
     re.IGNORECASE | re.VERBOSE,
 )
-_WARNS = re.compile(rb"\b(?:do not|don't|never) (?:\w+ )?(?:edit|modify|change)|will be (?:lost|overwritten)", re.I)
+_WARNS = re.compile(
+    rb"\b(?:do not|don't|never) (?:\w+ )?(?:edit|modify|change)|will be (?:lost|overwritten)", re.I
+)
 
 
 def says_generated(head: bytes) -> bool:
@@ -49,4 +51,6 @@ def says_generated(head: bytes) -> bool:
     assert opening
     prose = _WRAPPED.sub(b" ", b"\n".join(_MARKS.sub(b"", line) for line in opening[0].splitlines()))
     clauses = [clause.strip() for clause in _END_OF_CLAUSE.split(prose)]
-    return any(map(_SAYS_SO.match, clauses)) or (any(map(_HINTS.match, clauses)) and bool(_WARNS.search(prose)))
+    return any(map(_SAYS_SO.match, clauses)) or (
+        any(map(_HINTS.match, clauses)) and bool(_WARNS.search(prose))
+    )

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from itertools import compress
 from typing import NamedTuple
 
+import numpy as np
 import tree_sitter
 
 from astonish.syntax.document import Document
 from astonish.syntax.functions import Function
+from astonish.syntax.languages import LANGUAGES, kinds_of
 
 # A name in one of these fields is a member, a label or a keyword argument, whatever variables there are.
 _NOT_A_VARIABLE = {
@@ -56,7 +59,10 @@ def words_of(document: Document, function: Function) -> Words:
     if not isinstance(document.syntax, tree_sitter.Tree):
         return found
     assigns, outer = _ASSIGNMENT_DECLARES.get(document.language), set[bytes]()
+    starts, ends = [], []
     for node, parent, field, is_declared in _leaves(document.syntax.root_node, function, assigns):
+        starts.append(node.start_byte)
+        ends.append(node.end_byte)
         text = document.source.text[node.start_byte : node.end_byte]
         is_variable = (node.type == "identifier" or parent == "variable_name") and node.is_named
         is_variable = is_variable and (parent, field) not in _NOT_A_VARIABLE
@@ -65,7 +71,20 @@ def words_of(document: Document, function: Function) -> Words:
             found.declared.add(text)
         if parent in ("global_statement", "nonlocal_statement"):
             outer.add(text)
-    return Words(found.words, found.declared - outer)
+    is_real = ~document.masked.hides(np.array(starts), np.array(ends))
+    placed = [*compress(zip(starts, found.words, strict=True), is_real), *_hidden_words(document, function)]
+    return Words([word for _, word in sorted(placed)], found.declared - outer)
+
+
+def _hidden_words(document: Document, function: Function) -> Iterator[tuple[int, Word]]:
+    """The words in macros and in arms of conditionals that the grammar was not shown, with their offsets."""
+    source, language = document.source, LANGUAGES[document.language]
+    span = source.line_starts[[function.start_line - 1, min(function.end_line, source.rows)]]
+    for label, start, end in document.masked.hidden_tokens(source.text, language, [tuple(span)]):
+        is_member = source.text.endswith((b".", b"->", b"::"), 0, start)
+        is_variable = kinds_of(language)[label][0] == "identifier" and not is_member
+        row = int(source.line_starts.searchsorted(start, "right")) - 1
+        yield start, Word(source.text[start:end], row, is_variable)
 
 
 def _leaves(

@@ -38,9 +38,7 @@ class TreeCounts:
             self._caches[place] = self._model.new_cache()
             if file.old:
                 self._model.learn_in_cache(self._caches[place], self._tally(file.old))
-        return FileModel(
-            self._model, self._caches[place], file.language, bool(file.old and file.old.is_product)
-        )
+        return FileModel(self._model, self._caches[place], bool(file.old and file.old.is_product))
 
     def prepare(self, changes: Collection[Change]) -> list[Change]:
         """Parse at once all that these changes need. Returns them in the order that is quickest to ask in."""
@@ -70,7 +68,7 @@ class TreeCounts:
     def _expect(self, writing: dict[Change, list[FileChange]]) -> None:
         fresh = [file for change, files in writing.items() if change not in self._expected for file in files]
         self._expected.update(writing)
-        if [file for file in fresh if self._focus.widen(file.delta.written, file.language)]:
+        if [file for file in fresh if self._focus.widen(file.delta.written)]:
             self._count(None)  # what was counted so far lacks the new contexts
 
     def _move_to(self, tree: Commit | None) -> None:
@@ -86,13 +84,10 @@ class TreeCounts:
 
     def _count(self, tree: Commit | None) -> None:
         self._model, self._tree, self._caches = ProjectModel(self._focus), tree, {}
-        by_language = defaultdict(list)
-        for file in self._product_in(tree):
-            by_language[file.language].append(file[1:3])
-        self._tallies.prepare(blob for blobs in by_language.values() for blob in blobs)
-        for language, blobs in by_language.items():
-            for tallies in self._tallies.of(blobs):
-                self._model.learn(tallies, language)
+        blobs = [file[1:3] for file in self._product_in(tree)]
+        self._tallies.prepare(blobs)
+        for tallies in self._tallies.of(blobs):
+            self._model.learn(tallies)
 
     def _follow(self, move: Change) -> None:
         self._changes.parse(f for f in move.files if f.is_product or _place(f.old, f.path) in self._caches)
@@ -102,13 +97,13 @@ class TreeCounts:
             if len({side[2:] for side, _ in sides}) > 1:  # its language or its role changed
                 for side, times in sides:
                     if side.is_product:
-                        self._model.learn([self._tally(side)], side.language, times)
+                        self._model.learn([self._tally(side)], times)
                 continue
             if not file.is_only_renamed and (file.is_product or cache):
                 delta = file.delta
                 for tally, times in ((Tally.of(delta.forgotten), -1), (Tally.of(delta.learned), 1)):
                     if file.is_product:
-                        self._model.learn([tally], file.language, times)
+                        self._model.learn([tally], times)
                     if cache:
                         self._model.learn_in_cache(cache, tally, times)
             if cache and file.new:

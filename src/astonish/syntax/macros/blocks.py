@@ -10,18 +10,18 @@ from astonish.syntax.macros.scanning import (
     COLON,
     COMMA,
     ELSE,
-    EQUALS,
     ENUM,
+    EQUALS,
     IF,
-    STAR,
-    TYPE,
     MACRO,
     OPEN,
     OPEN_BLOCK,
     PADDING,
     RECORD,
     SEMICOLON,
+    STAR,
     STATEMENT,
+    TYPE,
     after_call,
     hide,
     holds,
@@ -61,7 +61,11 @@ def hidden_macros(kind: Array, is_cpp: bool) -> tuple[Array, Array]:
         elif this == MACRO and is_name(before) and kind[at + 1] == OPEN and kind[at + 2] == OPEN:
             after = after_call(kind, partner, at)  # as in `int size __attribute__((unused))`
             hide(hidden, at, after)
-        elif this == STATEMENT and kind[after] == MACRO and kind[after_call(kind, partner, after)] == OPEN_BLOCK:
+        elif (
+            this == STATEMENT
+            and kind[after] == MACRO
+            and kind[after_call(kind, partner, after)] == OPEN_BLOCK
+        ):
             # As in `if IS_ZERO(a) {`, where the macro brings the parentheses.
             if kind[after + 1] == OPEN:
                 after, is_branch[at] = after_call(kind, partner, after), True
@@ -90,7 +94,9 @@ def _statement(kind: Array, partner: Array, hidden: Array, is_branch: Array, fir
     """Hide a macro that stands before a block or a statement, with no semicolon. Returns where to go on."""
     after = after_call(kind, partner, first)
     then, is_call = kind[after], after > first + 1
-    is_attribute = TYPE <= then <= ENUM or (is_name(then) and (is_name(kind[after + 1]) or kind[after + 1] == STAR))
+    is_attribute = TYPE <= then <= ENUM or (
+        is_name(then) and (is_name(kind[after + 1]) or kind[after + 1] == STAR)
+    )
     lacks_semicolon = is_word(then) or then >= IF or (then == CLOSE_BLOCK and kind[first] == MACRO)
     if not (then in (OPEN_BLOCK, STATEMENT) or (lacks_semicolon if is_call else is_attribute)):
         return first + 1

@@ -87,7 +87,13 @@ def declaration(kind: Array, partner: Array, hidden: Array, first: int, is_cpp: 
         end = partner[end] + 1
     has_body = kind[end] == OPEN_BLOCK
 
-    if keyword >= 0 and has_body and not is_pointer and _LEFT_ALONE < likelihood <= 0 and kind[stop] != EQUALS:
+    if (
+        keyword >= 0
+        and has_body
+        and not is_pointer
+        and _LEFT_ALONE < likelihood <= 0
+        and kind[stop] != EQUALS
+    ):
         if kind[end + 1] != LITERAL and kind[end + 1] != DOT:  # as in `struct point origin{0, 0}`
             _keep_one_name(kind, partner, hidden, keyword + 1, stop, kind[keyword] == NAMESPACE)
         _keep_names(kind, partner, hidden, first, keyword, 0)
@@ -211,7 +217,12 @@ def _function(
     for at in range(name, opening):  # a destructor or a conversion
         is_typeless |= kind[at] == TILDE and kind[at - 1] != OPERATOR
         is_typeless |= kind[at] == OPERATOR and is_word(kind[at + 1]) and kind[at + 1] != RESERVED
-    if is_typeless and name == first + 1 and kind[first] == SPECIFIER and holds(kind, name + 1, opening, OPERATOR):
+    if (
+        is_typeless
+        and name == first + 1
+        and kind[first] == SPECIFIER
+        and holds(kind, name + 1, opening, OPERATOR)
+    ):
         hidden[first] = True  # the grammar fails on `inline Box::operator bool()`
     is_made_by_macro = has_body and not declares and kind[name] == MACRO and opening == name + 1
     _variable(kind, partner, hidden, first, name, 0, is_typeless)
@@ -289,9 +300,7 @@ def _keep_names(kind: Array, partner: Array, hidden: Array, first: int, stop: in
 
 
 @helper
-def _keep_one_name(
-    kind: Array, partner: Array, hidden: Array, first: int, stop: int, is_first: bool
-) -> None:
+def _keep_one_name(kind: Array, partner: Array, hidden: Array, first: int, stop: int, is_first: bool) -> None:
     """Hide all but the name of a class or a namespace."""
     at, name = first, -1
     while at < stop:

@@ -61,9 +61,10 @@ class Masked:
         """What `flatten` gave for these spans, with each hidden token as a leaf of the node around it."""
         if not len(self.spans):
             return tree, named
-        tokens = np.array(list(self._tokens(tree, spans)), np.int32).reshape(-1, 3)
-        around = np.maximum(np.searchsorted(self.spans[:, 0], tree.start, "right") - 1, 0)
-        is_real = (tree.start < self.spans[around, 0]) | (tree.end > self.spans[around, 1])
+        tokens = np.array(list(self.hidden_tokens(tree.source.text, tree.language, spans)), np.int32).reshape(
+            -1, 3
+        )
+        is_real = ~self.hides(tree.start, tree.end)
         is_real[0] = True
         if is_real.all() and not len(tokens):
             return tree, named
@@ -85,14 +86,24 @@ class Masked:
         whole.start[0], whole.end[0] = whole.start.min(), whole.end.max()
         return whole, {int(number[node]): lineage for node, lineage in named.items() if is_real[node]}
 
-    def _tokens(self, tree: SyntaxTree, spans: Sequence[tuple[int, int]]) -> Iterator[tuple[int, int, int]]:
+    def hides(self, start: Array, end: Array) -> Array:
+        """For each of these nodes, whether it only stands in for hidden text."""
+        around = np.searchsorted(self.spans[:, 0], start, "right")
+        is_inside: Array = end <= np.append(-1, self.spans[:, 1])[around]
+        return is_inside
+
+    def hidden_tokens(
+        self, text: bytes, language: Language, spans: Sequence[tuple[int, int]]
+    ) -> Iterator[tuple[int, int, int]]:
         """The label, start and end of each hidden token that reaches into the spans."""
         wanted = np.array(spans, np.int64).reshape(-1, 2)
         starts, ends = [*wanted[:, 0].tolist(), len(self.text)], [*wanted[:, 1].tolist(), len(self.text)]
-        reached = np.array(starts)[np.searchsorted(wanted[:, 1], self.spans[:, 0], "right")] < self.spans[:, 1]
-        (marks, kinds), span = _labels(tree.language), 0
+        reached = (
+            np.array(starts)[np.searchsorted(wanted[:, 1], self.spans[:, 0], "right")] < self.spans[:, 1]
+        )
+        (marks, kinds), span = _labels(language), 0
         for first, last in self.spans[reached].tolist():
-            for token in _TOKEN.finditer(tree.source.text, first, last):
+            for token in _TOKEN.finditer(text, first, last):
                 start, end = token.span()
                 while ends[span] <= start:
                     span += 1
