@@ -69,6 +69,20 @@ def test_a_stray_byte_leaves_utf_8_as_it_is(words):
     assert Source.of(plain + b"// caf\xe9\n").text.startswith(plain)
 
 
+@pytest.mark.parametrize(
+    ("word", "encoding"),
+    [
+        ("café", "latin-1"),
+        ("£5", "latin-1"),
+        ("да", "cp1251"),
+        ("こんにちは", "shift_jis"),
+        ("可能", "cp932"),
+    ],
+)
+def test_one_word_is_enough(word, encoding):
+    assert Source.of(program(word).encode(encoding)).text.decode() == program(word)
+
+
 def test_a_stray_cr_ends_no_line():
     assert Source.of(b"a = '\r'\nb\nc\n").rows == 3
 

@@ -7,9 +7,7 @@ from astonish.risk.findings import fingerprints
 from astonish.syntax.detection import language_in, language_of
 from astonish.syntax.generated import says_generated
 
-C_HEADER = (
-    "/* A class of lists. */\nstatic inline int put(struct list *new, int class) {\n return class;\n}\n"
-)
+C_HEADER = "/* A class of lists. */\nstatic int put(struct list *new, int class) {\n return class;\n}\n"
 MATLAB = "function y = f(x)\n% adds one\ny = x + 1;\nend\n"
 PHP = "<?php\nfunction total($a) {\n return $a;\n}\n"
 

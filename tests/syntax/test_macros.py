@@ -1,5 +1,7 @@
 """Functions in C and C++ survive the preprocessor, and what is hidden from the grammar is still code."""
 
+import random
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -27,7 +29,7 @@ EITHER = [
     "#ifdef A\nint f(int a) {\n#elif B\nint f(long a) {\n#else\nint f(void) {\n#endif\n return 0;\n}",
     "int f(int a\n#ifdef A\n , int b) {\n#else\n ) {\n#endif\n return 0;\n}",
     "int f(void)\n#ifdef A\n{ return 1; }\n#else\n{ return 2; }\n#endif",
-    "void f(void) {\n#if A\n if (a) { b(); } else\n#endif\n if (c) { d(); }\n#if B\n else if (e) { }\n#endif\n}",
+    "void f(void) {\n#if A\n if (a) { } else\n#endif\n if (c) { }\n#if B\n else if (e) { }\n#endif\n}",
     "void f(void) {\n#if A\n if (a) {\n#endif\n b();\n#if A\n }\n#endif\n}",
     "void f(void) {\n if (a) {\n#if A\n } else if (b) {\n#else\n } else {\n#endif\n }\n}",
     "void f(void) {\n#if A\n#if B\n while (a) {\n#else\n while (b) {\n#endif\n#else\n {\n#endif\n }\n}",
@@ -59,7 +61,8 @@ def test_no_function_is_lost_or_invented(text, language):
         ("cpp", "BEGIN_NAMESPACE namespace lib { void f() {} } END_NAMESPACE", ["lib.f()"]),
         (
             "cpp",
-            "class A {\n Q_OBJECT\n Q_PROPERTY(int a READ a)\npublic slots:\n void f() {}\nsignals:\n void g();\n};",
+            "class A {\n Q_OBJECT\n Q_PROPERTY(int a READ a)\n"
+            "public slots:\n void f() {}\nsignals:\n void g();\n};",
             ["A.f()"],
         ),
         (
@@ -131,3 +134,21 @@ def test_a_rename_must_reach_the_hidden_arm(repo):
         risks.append(assess(repo, "HEAD", jobs=1).commits[0].risk)
         repo.git("reset", "--hard", "HEAD~")
     assert risks[0] < risks[1]
+
+
+PIECES = [
+    *"class struct enum namespace template operator public static int if else API f ( ) { } [ ] < >".split(),
+    *"; : :: , = * ~ -> 1 ' /* */ // \\ R\"( \"".split(),
+    *("\n", "\n#if A\n", "\n#if 0\n", "\n#else\n", "\n#endif\n", "\n#define A ", "#"),
+]
+
+
+@pytest.mark.parametrize("language", ["c", "cpp"])
+def test_any_text_gives_a_tree_in_order(language):
+    chance = random.Random(0)
+    for _ in range(2000):
+        tree = parse(" ".join(chance.choices(PIECES, k=chance.randrange(25))), language).tree
+        parent = tree.parent[1:]
+        assert (parent < np.arange(1, len(tree))).all()
+        assert (np.diff(tree.start) >= 0).all()
+        assert not tree.is_leaf[parent].any()

@@ -101,7 +101,7 @@ def complete(
         raise AstonishError(f"{path} must be a file, and top 0 or more")
     (found,) = discover([path], language, Counter())
     if found.language != TEXT and not is_language(found.language):
-        raise AstonishError(f"{path} is not source or text that can be completed")
+        raise AstonishError(f"{path} is a {found.language} file, not source or text that can be read")
     content = read_text(path)
     if len(content) > MAX_SOURCE_BYTES:
         raise AstonishError(f"{path} is larger than {MAX_SOURCE_BYTES >> 20} MiB")

@@ -30,7 +30,7 @@ def inlined(function: _Function) -> _Function:
 
 
 def helper(function: _Function) -> _Function:
-    """For a function that only compiled loops call. It compiles sooner, and once for all constant arguments."""
+    """For a function that compiled loops call. It compiles sooner, and not anew for each constant."""
     return cast(_Function, register_jitable(function))
 
 

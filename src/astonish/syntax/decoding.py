@@ -1,11 +1,14 @@
 """Text as editors save it, turned into UTF-8."""
 
+import re
+from codecs import BOM_UTF8
+
 # Each further candidate makes the detector wrong more often about a file with few letters outside ASCII.
 _ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
     *("cp1252", "latin-1", "cp1251", "cp932", "gb18030", "cp949"),
 )
-_NOT_LEADING = bytes(range(0xC0))  # each other byte starts a character outside ASCII
+_FOREIGN_WORD = re.compile(rb"(?<![A-Za-z])[A-Za-z]*+[\x80-\xff][\x40-\xff]*")
 
 
 def as_utf8(content: bytes) -> bytes:
@@ -16,22 +19,27 @@ def as_utf8(content: bytes) -> bytes:
     >>> as_utf8("s = 'é'  # caf".encode() + b"\xe9").decode()
     "s = 'é'  # caf\\xe9"
     """
-    is_wide = b"\0" in content[:2]
-    valid = content if content.isascii() else content.decode(errors="ignore").encode()
-    if not (strays := len(content) - len(valid)) and not is_wide:
+    if _is_utf8(content) and b"\0" not in content[:2]:
         return content
+    return content.decode(_encoding_of(content), "backslashreplace").encode()
+
+
+def _is_utf8(content: bytes) -> bool:
+    return content.isascii() or len(content.decode(errors="ignore").encode()) == len(content)
+
+
+def _encoding_of(content: bytes) -> str:
+    # Plain code would drown the words that tell, and an edit to it could change the answer.
+    lines = b"\n".join(line for line in content.splitlines() if not line.isascii())
+    words, is_wide = list(dict.fromkeys(_FOREIGN_WORD.findall(lines))), b"\0" in content
     # To the detector one stray byte rules UTF-8 out, which would garble every other character.
-    is_utf8 = not is_wide and strays <= len(valid.translate(None, _NOT_LEADING))
-    return content.decode("utf-8" if is_utf8 else _detected(content), "backslashreplace").encode()
-
-
-def _detected(content: bytes) -> str:
+    if content.startswith(BOM_UTF8) or (not is_wide and 2 * sum(map(_is_utf8, words)) >= len(words)):
+        return "utf-8"
     import chardet
 
-    # Plain code would drown the few words that tell, and an edit to it could change the answer.
-    telling = b"".join(line + b"\n" for line in content.splitlines() if not line.isascii())
+    # One English word stands for the code. Without it, a lone `café` may be called Cyrillic.
     found = chardet.detect(
-        content if b"\0" in content else telling,  # wide text cannot be cut at a byte
+        content if is_wide else b"#".join([b"", b"function", *words, b""]),
         include_encodings=_ENCODINGS,
         prefer_superset=True,
         compat_names=False,

@@ -25,7 +25,8 @@ _UNSCORABLE = {
     **dict.fromkeys(
         """.razor .cshtml .vbhtml .asp .aspx .ascx .asax .ashx .asmx .master .jsp .jspx .jspf .gsp .cfm .cfc
         .erb .rhtml .haml .slim .eex .leex .heex .ejs .pug .jade .hbs .handlebars .mustache .njk .marko .twig
-        .latte .tpl .liquid .j2 .jinja .jinja2 .mako .ftl .ftlh .vm .tt .t4 .tmpl .gotmpl .gohtml .templ""".split(),  # noqa: SIM905
+        .latte .tpl .liquid .j2 .jinja .jinja2 .mako .ftl .ftlh .vm .tt .t4 .tmpl .gotmpl .gohtml
+        .templ""".split(),  # noqa: SIM905
         "a template with code in it",
     ),
     **dict.fromkeys(

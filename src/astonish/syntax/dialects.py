@@ -21,7 +21,8 @@ _CPP = "|".join(
         r'[^"\n]*(?:\w::[\w~]|\bconstexpr\s+\w|\bnoexcept\b|_cast<|\)\s*(?:const|override)\s*[;{])',
         r'[^"\n]*\boperator\s*(?:\(\)|\[\]|[-+*/<>=!]+)\s*\(',
         r"(?:struct|union)\s+\w+\s*\{[^{}#]*[\w ]\([^()]*\)\s*[{:]",  # a method
-        r"\w+ (?:\w+ )?\w+\((?:[\w *]+, )*(?:const \w+ ?&|\w+& |\w+ &\w|\w+ \w+ ?=[^=])",  # a reference, a default
+        # A parameter that is a reference, or has a default.
+        r"\w+ (?:\w+ )?\w+\((?:[\w *]+, )*(?:const \w+ ?&|\w+& |\w+ &\w|\w+ \w+ ?=[^=])",
     ]
 )
 _PROLOG = Dialect("prolog", r":-\s*\w|[a-z]\w*(?:\(.*\))?\s*(?::-|-->)")
@@ -38,9 +39,7 @@ DIALECTS = {
     ),
     ".inc": (
         _PHP,
-        Dialect(
-            "nasm", r"(?i:%(?:macro|define|include|ifn?def)\s|\w+:?\s+(?:equ|macro|d[bwdq])\s|section\s+\.)"
-        ),
+        Dialect("nasm", r"(?i:%(?:macro|define|include|ifn?def)\s|\w+:?\s+(?:equ|macro|d[bwdq])\s)"),
         Dialect("gas", r"\.(?:macro|equ|set|section|globa?l|text|include)\b"),
         Dialect("delphi", r"(?i:\{\$\w|procedure\s+[\w.]+\s*[(;]|function\s+[\w.]+.*:\s*\w+;)"),
         Dialect("fortran", r"(?i:common\s*/|(?:integer|real)(?:\*\d|\s*(?:,.*)?::)|implicit\s+none)"),

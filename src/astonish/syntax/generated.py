@@ -13,28 +13,31 @@ _MARKS = re.compile(rb"""^[-\s/*#;%'"!=({]+|<(?:!--|\?php)|[-\s/*#='"]+$""")
 _WRAPPED = re.compile(rb"(?<=[A-Za-z])\n(?=[a-z])")
 _END_OF_CLAUSE = re.compile(rb"[.!;:,](?:\s+|$)|\s+[-*/]+\s+|\s*[\n()]\s*")
 
-_BY_MACHINE = rb"(?:(?:auto|automatically|machine|mechanically|programmatically)[-\ ]?generated|generated\ automatically)"
-_ORIGIN = rb"(?:$|\ (?:by|from|with|using|via|on|at|and)\b(?!\ hand)|\ do\ not)"
-_WHAT = rb"(?:source\ (?:file|code)|file|code|source|class|module|header|parser)"
-_THIS_IS = rb"(?:this\ %s(?:\ \S+)?\ (?:is|was|has\ been))" % _WHAT
-# Each is matched from the start of a clause, so that the file itself is what is said to be generated.
+_WHAT = rb"(?:source\ (?:file|code)|file|code|source|class|module|header|parser|form)"
+_TERMS = {
+    b"what": _WHAT,
+    b"this_is": rb"(?:this\ %s(?:\ \S+)?\ (?:is|was|has\ been))" % _WHAT,
+    b"by_machine": rb"(?:(?:auto|automatically|machine|mechanically)[- ]?generated|generated\ automatically)",
+    b"origin": rb"(?:$|\ (?:by|from|with|using|via|on|at|and)\b(?!\ hand)|\ do\ not)",
+    b"tool": rb"(?:django\ \d|cython|the\ protocol|the\ grpc|swig|re2c|ragel|antlr|javacc)",
+}
+# These two are matched from the start of a clause, so that the file itself is what is called generated.
 _SAYS_SO = re.compile(
     rb"""@generated\b(?!\ not\b) | <auto-?generated | a\ bison\ parser | a\ lexical\ scanner\ generated
-    | generated\ (?:by|from\ \S+\ by)\ (?:django\ \d|cython|the\ protocol|the\ grpc|swig|re2c|ragel|antlr|javacc)
-    | generated\ by$ | %(this_is)s\ (?:%(by_machine)s|generated%(origin)s)
-    | (?:this\ is\ )?(?:an?\ )?(?:%(what)s\ )?%(by_machine)s(?:\ %(what)s)?%(origin)s
-    | this\ is\ a\ generated\ %(what)s"""
-    % {b"this_is": _THIS_IS, b"by_machine": _BY_MACHINE, b"origin": _ORIGIN, b"what": _WHAT},
+    | generated\ (?:by|from\ \S+\ by)\ %(tool)s | this\ is\ a\ generated\ %(what)s
+    | %(this_is)s\ (?:%(by_machine)s|generated%(origin)s)
+    | (?:this\ is\ )?(?:an?\ )?(?:%(what)s\ )?%(by_machine)s(?:\ %(what)s)?%(origin)s"""
+    % _TERMS,
     re.IGNORECASE | re.VERBOSE,
 )
 # Templates of files that people go on to edit say this much too, so it counts only beside a warning.
 _HINTS = re.compile(
-    rb"(?:(?:it\ is|it's|do\ not\ edit)\ )?(?:%s\ )?generated(?:\ %s)?%s" % (_WHAT, _WHAT, _ORIGIN),
+    rb"""(?:(?:it\ is|it's|it\ was|do\ not\ edit)\ )?(?:%(what)s\ )?
+    (?:generated|%(by_machine)s)(?:\ %(what)s)?%(origin)s"""
+    % _TERMS,
     re.IGNORECASE | re.VERBOSE,
 )
-_WARNS = re.compile(
-    rb"\b(?:do not|don't|never) (?:\w+ )?(?:edit|modify|change)|will be (?:lost|overwritten)", re.I
-)
+_WARNS = re.compile(rb"(?i)\b(?:do not|don't|never) (?:\w+ )?(?:edit|modify)|will be (?:lost|overwritten)")
 
 
 def says_generated(head: bytes) -> bool:

@@ -33,7 +33,7 @@ from astonish.syntax.macros.scanning import (
 
 @compiled
 def hidden_macros(kind: Array, is_cpp: bool) -> tuple[Array, Array]:
-    """For each token, whether the grammar must not see it, and whether it begins a macro that acts as `if`."""
+    """For each token, whether the grammar must not see it, and whether it begins an if-like macro."""
     hidden, is_branch = np.zeros(len(kind), np.bool_), np.zeros(len(kind), np.bool_)
     partner, inside = partners(kind), np.full(len(kind), DECLARATIONS, np.uint8)
     at = depth = 0
@@ -61,15 +61,9 @@ def hidden_macros(kind: Array, is_cpp: bool) -> tuple[Array, Array]:
         elif this == MACRO and is_name(before) and kind[at + 1] == OPEN and kind[at + 2] == OPEN:
             after = after_call(kind, partner, at)  # as in `int size __attribute__((unused))`
             hide(hidden, at, after)
-        elif (
-            this == STATEMENT
-            and kind[after] == MACRO
-            and kind[after_call(kind, partner, after)] == OPEN_BLOCK
-        ):
-            # As in `if IS_ZERO(a) {`, where the macro brings the parentheses.
-            if kind[after + 1] == OPEN:
-                after, is_branch[at] = after_call(kind, partner, after), True
-                hide(hidden, at, after)
+        elif this == STATEMENT and _is_condition(kind, partner, after):
+            after, is_branch[at] = after_call(kind, partner, after), True
+            hide(hidden, at, after)
         at = max(after, at + 1)
     return hidden, is_branch
 
@@ -81,6 +75,12 @@ def _begins_local_class(kind: Array, partner: Array, at: int) -> bool:
     after = after_call(kind, partner, at + 1)
     is_decorated = is_name(kind[after]) and kind[after + 1] == OPEN_BLOCK and is_word(kind[after + 2])
     return is_decorated or kind[after] in (OPEN_BLOCK, COLON)
+
+
+@helper
+def _is_condition(kind: Array, partner: Array, at: int) -> bool:
+    """Whether a macro brings a condition's parentheses, as in `if IS_ZERO(a) {`."""
+    return bool(kind[at] == MACRO and kind[at + 1] == OPEN and kind[partner[at + 1] + 1] == OPEN_BLOCK)
 
 
 @helper

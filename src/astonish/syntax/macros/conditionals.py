@@ -85,7 +85,7 @@ def _statement_ends(kind: Array) -> Array:
             last = after_call(kind, partner, token) - 1
             after = following[last]
             is_alone = kind[last + 1] >= IF or kind[last + 1] == MACRO
-            ends[last] = is_alone and (is_word(after) or after == NOTHING or after == CLOSE_BLOCK)
+            ends[last] = is_alone and (is_word(after) or after in (NOTHING, CLOSE_BLOCK))
     return ends
 
 

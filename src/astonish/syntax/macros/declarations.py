@@ -176,7 +176,7 @@ def _after_angles(kind: Array, partner: Array, first: int) -> int:
         depth += 1 if kind[at] == LESS else -1 if kind[at] == GREATER else 0
         at = partner[at] + 1
         if not depth:
-            return at
+            return int(at)
     return first
 
 
@@ -224,6 +224,7 @@ def _function(
         and holds(kind, name + 1, opening, OPERATOR)
     ):
         hidden[first] = True  # the grammar fails on `inline Box::operator bool()`
+    lacks_type = name == first or (name == first + 1 and kind[first] == SPECIFIER)
     is_made_by_macro = has_body and not declares and kind[name] == MACRO and opening == name + 1
     _variable(kind, partner, hidden, first, name, 0, is_typeless)
 
@@ -237,10 +238,9 @@ def _function(
         at = max(_after_unit(kind, partner, at), at + 1)
     if is_made_by_macro and is_cpp and holds(kind, opening, closing, LITERAL):  # as in `TEST_CASE("adds") {`
         hide(hidden, opening + 1, closing)
-    elif has_body and not is_cpp and kind[name] == MACRO and is_name(kind[opening + 1]):
+    elif has_body and not is_cpp and kind[name] == MACRO and lacks_type and is_name(kind[opening + 1]):
         # C reads `TEST(adds) {` as a function called `adds`, but only with that one argument.
-        if name == first or (name == first + 1 and kind[first] == SPECIFIER):
-            hide(hidden, opening + 2, closing)
+        hide(hidden, opening + 2, closing)
 
     # In old C, the types of the parameters stand here.
     at = closing + 1 if is_cpp or has_body or declares else stop

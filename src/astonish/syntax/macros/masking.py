@@ -21,12 +21,14 @@ _NO_SPANS = np.empty((0, 2), np.int32)
 # Each group is named for the kind of node that it makes.
 _TOKEN = re.compile(
     rb"""/\*.*?(?:\*/|\Z) | //(?:\\\n|[^\n])* | \\\n
-    | (?P<string_literal> (?:u8|[uUL])? (?: R"(?P<mark>[^(\s]{0,16})\(.*?(?:\)(?P=mark)"|\Z) | "(?:\\.|[^"\\\n])*"? ))
+    | (?P<string_literal> (?:u8|[uUL])?
+        (?: R"(?P<mark>[^(\s]{0,16})\(.*?(?:\)(?P=mark)"|\Z) | "(?:\\.|[^"\\\n])*"? ))
     | (?P<char_literal> (?:u8|[uUL])? '(?:\\.|[^'\\\n])*'? )
     | (?P<number_literal> \.?\d(?:[eEpP][-+]|[\w.'])* )
     | (?P<identifier> [\w$\x80-\xff]+ )
     | (?P<preproc_directive> \#[ \t]*(?:if|el|endif|define|undef|include|pragma|error)[a-z]*\b )
-    | (?P<preproc_arg> \.\.\. | <=> | (?:<<|>>|[-+*/%&|^!=<>])= | :: | -> | && | \|\| | << | >> | \+\+ | -- | \S )""",
+    | (?P<preproc_arg> \.\.\. | <=> | (?:<<|>>|[-+*/%&|^!=<>])= | :: | ->
+        | && | \|\| | << | >> | \+\+ | -- | \S )""",
     re.DOTALL | re.VERBOSE,
 )
 

@@ -88,7 +88,7 @@ def scan(text: Array, table: Array) -> tuple[Array, Array, Array]:
         if byte == _SLASH and (following == _SLASH or following == STAR):  # noqa: SIM109
             at, after_comment = _after_comment(text, first), in_directive
             continue
-        found = np.int64(byte)
+        found = int(byte)
         if _IN_WORD[byte]:
             at, found = _word(text, first, table)
         elif byte == _QUOTE or byte == _APOSTROPHE:  # noqa: SIM109
