@@ -6,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from astonish.models.counts import CountTable
-from astonish.models.project import ProjectModel
+from astonish.models.project import FileModel, ProjectModel
 from astonish.syntax.code import SPELLING_COSTS
 from astonish.syntax.document import Document
 from astonish.syntax.source import Source
+from astonish.syntax.tally import Tally
 
 SYMBOLS = 5
 events = st.lists(st.tuples(st.integers(0, 2), st.integers(0, SYMBOLS - 1)), max_size=30)
@@ -65,26 +66,30 @@ def test_spelling_is_a_distribution():
     assert 0.95 < (2.0 ** (SPELLING_COSTS / -16)).sum() <= 1
 
 
+def file_with(project, own):
+    """The project's model as seen from a new file, once it has learned that file's code."""
+    file = FileModel(project, project.new_cache(), is_counted=True)
+    project.learn([Tally.of(own)])
+    project.learn_in_cache(file.cache, Tally.of(own))
+    return file
+
+
 def test_random_tokens_never_score_below_their_entropy():
     random = np.random.default_rng(0)
     train, test = (code("".join(f"x = v{n}\n" for n in random.integers(16, size=4000))) for _ in range(2))
-    model = ProjectModel()
-    model.learn(train, 7, "python")
-    assert 3.99 < model.score(test, 7, "python").token_bits[2::3].mean() < 4.1
+    assert 3.99 < file_with(ProjectModel(), train).score(test).token_bits[2::3].mean() < 4.1
 
 
 def test_the_cache_favours_what_this_file_says():
     model = ProjectModel()
-    model.learn(code("a = left()\n" * 5), 7, "python")
-    model.learn(code("a = right()\n" * 5), 8, "python")
-    here, there = (model.score(code("a = left()\n"), file, "python").token_bits.sum() for file in (7, 8))
+    files = [file_with(model, code(f"a = {side}()\n" * 5)) for side in ("left", "right")]
+    here, there = (file.score(code("a = left()\n")).token_bits.sum() for file in files)
     assert here < there
 
 
 def test_the_tree_model_sees_shape_and_not_names():
-    model = ProjectModel()
-    model.learn(code("a = f(b)\n" * 20), 7, "python")
+    model = file_with(ProjectModel(), code("a = f(b)\n" * 20))
     same, renamed, reshaped = (
-        model.score(code(text), 7, "python").node_bits.sum() for text in ("a = f(b)", "q = r(s)", "a = f[b]")
+        model.score(code(text)).node_bits.sum() for text in ("a = f(b)", "q = r(s)", "a = f[b]")
     )
     assert same == renamed < reshaped
