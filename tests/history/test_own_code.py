@@ -43,6 +43,7 @@ def role(judge, path):
         ("src/app/fixtures/schedule.ts", [], "product"),
         ("samples/store.py", ["samples/__init__.py", "setup.py", "tests/test_store.py"], "product"),
         ("samples/store.py", ["samples/__init__.py", "lab/core.py"], "auxiliary"),
+        ("_examples/walk/main.go", ["go.mod"], "auxiliary"),
         ("samples/hello.py", [], "auxiliary"),
         ("python/examples/hello.py", [], "auxiliary"),
         ("packages/ui/examples/a.js", ["packages/ui/package.json"], "auxiliary"),
@@ -79,7 +80,8 @@ def test_attributes_match_as_git_matches_them(repo):
     files = {
         ".gitattributes": b"*.gen.py linguist-generated\nlib/* linguist-vendored\nall/ linguist-vendored\n"
         b"ext/** linguist-vendored=true\next/ours/** -linguist-vendored\n"
-        b'"a b/*" linguist-generated\n/top.py linguist-generated\n',
+        b'"a b/*" linguist-generated\n/top.py linguist-generated\n'
+        b"[attr]theirs linguist-vendored\nmacro/** theirs\n",
         "lib/.gitattributes": b"keep.py linguist-vendored=false\nfree.py !linguist-vendored\n",
     }
     repo.write(files)
@@ -92,9 +94,13 @@ def test_attributes_match_as_git_matches_them(repo):
         "ext/a/b.py",
         "ext/ours/b.py",
     ]
-    for path in [*paths, "all/a.py", "a b/c.py", "top.py", "x/top.py"]:
+    for path in [*paths, "all/a.py", "macro/a.py", "a b/c.py", "top.py", "x/top.py"]:
         said = [line.rsplit(": ", 2)[1:] for line in repo.git("check-attr", "-a", path).splitlines()]
-        expected = {name.removeprefix("linguist-"): value in ("set", "true") for name, value in said}
+        expected = {
+            name.removeprefix("linguist-"): value in ("set", "true")
+            for name, value in said
+            if name != "theirs"
+        }
         assert Attributes.parse(files).of(path) == expected, path
 
 
@@ -143,3 +149,15 @@ def test_new_files_in_such_folders_are_uncommitted_work_and_part_of_a_corpus(rep
     repo.write({"pkg/pods/b.py": "b = 2\n", "shop/vendor/c.py": "c = 3\n", "vendor/d.py": "d = 4\n"})
     assert {line.path for line in assess(repo).commits[0].lines} == {"pkg/pods/b.py", "shop/vendor/c.py"}
     assert len(load_corpus(repo.path).corpora["python"]) == 3
+
+
+def test_a_new_package_that_the_product_imports_has_one_risk_however_it_is_reviewed(repo):
+    repo.commit("Start", {"lab/core.py": "a = 1\n"})
+    repo.write({"specs/__init__.py": tangle(), "lab/core.py": "import specs\na = 1\n"})
+    risks = {assess(repo, **options).commits[0].risk for options in ({}, {"fail_above": 1})}
+    repo.git("add", "--all")
+    risks.add(assess(repo, staged=True).commits[0].risk)
+    repo.commit("Add")
+    risks |= {assess(repo, "HEAD", **options).commits[0].risk for options in ({}, {"fail_above": 1})}
+    (risk,) = risks | {assess(repo, "HEAD~..").overall.risk}
+    assert risk > 0.2

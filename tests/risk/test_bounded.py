@@ -47,7 +47,7 @@ def test_risk_follows_the_share_of_recent_messages_that_are_fixes(tmp_path):
 def test_a_shallow_clone_that_holds_the_base_is_enough_and_says_what_it_lacks(project, tmp_path):
     head = project.commit("Add", {"app/calc.py": CALCULATOR})
     shallow = project.clone(tmp_path / "shallow", "--depth=1")
-    with pytest.raises(AstonishError, match="its parent is not here"):
+    with pytest.raises(AstonishError, match="the tree before it is not here"):
         assess(shallow, "HEAD")
     # Git still calls HEAD a boundary after this.
     project.git("branch", "base", "HEAD~")
@@ -59,3 +59,12 @@ def test_a_shallow_clone_that_holds_the_base_is_enough_and_says_what_it_lacks(pr
             (line.line, line.bits) for line in whole.lines
         ]
         assert "holds only 1 earlier commit" in found.notes[1]
+
+
+@pytest.mark.parametrize(
+    ("option", "revision"),
+    [("--depth=1", None), ("--filter=blob:none", "HEAD~9.."), ("--filter=tree:0", "HEAD")],
+)
+def test_a_gate_does_not_pass_what_the_clone_lacks(project, tmp_path, option, revision):
+    with pytest.raises(AstonishError, match=r"--unshallow|without --filter"):
+        assess(project.clone(tmp_path / "lacking", option), revision, fail_above=0.9)

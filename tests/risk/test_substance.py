@@ -87,9 +87,11 @@ def test_renaming_locals_is_next_to_no_risk_in_every_language(repo):
         for names in (("xs", "m", "x"), ("items", "size", "item"))
     )
     change = after(repo, old, new)
-    assert [(line.path, line.code) for line in change.lines] == []
-    assert 0 < change.risk < 0.05
-    assert change.reasons[0].startswith("Only renames code")
+    # Only there can a caller have passed the parameter by its old name.
+    assert sorted((line.path, line.line) for line in change.lines) == [("A.cs", 2), ("a.py", 1)]
+    assert 0 < change.risk < 0.06
+    (go,) = assess(repo, "HEAD", paths=["a.go"]).commits
+    assert (go.reasons, go.risk < 0.02) == (["Only renames code (5 lines)"], True)
 
 
 @pytest.mark.parametrize(
@@ -158,3 +160,30 @@ def test_a_function_that_moves_and_takes_a_new_name_is_not_new_nor_are_its_calls
     assert after(repo, old, in_place).lines == []
     slipped = in_place | {"b.py": user.replace("handler(", "accept(")}
     assert [line.path for line in after(repo, old, slipped).lines] == ["b.py"]
+
+
+def test_a_function_renamed_without_any_call_is_ranked(repo):
+    text = "class A:\n    def __eq__(self, other):\n        return self.key == other.key\n"
+    assert [line.line for line in after(repo, {"a.py": text}, {"a.py": text.replace("eq", "ne")}).lines] == [
+        2
+    ]
+
+
+CHECKS = "    verify(user, key)\n    require(user.owns(item))\n    check_quota(user, item)\n"
+WORK = "".join(f"    step_{n}(user, item)\n" for n in range(6))
+FIRST, SECOND = "def first(user, item):\n", "\n\ndef second(user, item):\n    log(user, item)\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "ranked"),
+    [
+        ({"a.py": FIRST + WORK + CHECKS + SECOND}, 3),
+        ({"a.py": FIRST + WORK + SECOND + CHECKS}, 3),
+        ({"a.py": FIRST + WORK + SECOND, "b.py": SECOND + CHECKS}, 4),
+        ({"a.py": SECOND + "\n\n" + FIRST + CHECKS + WORK}, 0),
+        ({"a.py": f"{FIRST}    checks(user, item)\n{WORK}{SECOND}\n\ndef checks(user, item):\n{CHECKS}"}, 2),
+    ],
+)
+def test_statements_that_change_their_order_or_their_function_are_ranked(repo, files, ranked):
+    change = after(repo, {"a.py": FIRST + CHECKS + WORK + SECOND, "b.py": SECOND}, files)
+    assert len(change.lines) == ranked

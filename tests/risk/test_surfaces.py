@@ -156,7 +156,7 @@ def test_a_change_is_placed_among_the_recent_ones_only_if_there_are_enough(proje
         for name in project.git("rev-list", "--no-merges", "-50", "HEAD").split()
     ]
     for text, words in (
-        ("x = 1\n", "In the safer half: riskier than"),
+        ("x = 1\n", "In the safer half: safer than"),
         (tangle(), "Riskier than all of the last 50"),
     ):
         project.write({"app/new.py": text})

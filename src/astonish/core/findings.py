@@ -81,20 +81,22 @@ class Standing:
 
     recent: int
     riskier_than: int  # of those
-
-    @property
-    def is_in_safer_half(self) -> bool:
-        return 2 * self.riskier_than < self.recent
+    safer_than: int
 
     def __str__(self) -> str:
         """
-        >>> print(Standing(40, 31), Standing(40, 5), sep="\\n")
+        >>> print(Standing(40, 31, 9), Standing(40, 5, 35), Standing(40, 0, 2), sep="\\n")
         Riskier than 31 of the last 40 changes to code here
-        In the safer half: riskier than 5 of the last 40 changes to code here
+        In the safer half: safer than 35 of the last 40 changes to code here
+        About as risky as most of the last 40 changes to code here
         """
-        count = {0: "none", self.recent: "all"}.get(self.riskier_than, self.riskier_than)
-        start = "In the safer half: riskier" if self.is_in_safer_half else "Riskier"
-        return f"{start} than {count} of the last {self.recent} changes to code here"
+        if 2 * self.safer_than > self.recent:
+            words, count = "In the safer half: safer than", self.safer_than
+        elif 2 * self.riskier_than >= self.recent:
+            words, count = "Riskier than", self.riskier_than
+        else:
+            return f"About as risky as most of the last {self.recent} changes to code here"
+        return f"{words} {'all' if count == self.recent else count} of the last {self.recent} changes to code here"
 
 
 @dataclass(frozen=True)

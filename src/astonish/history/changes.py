@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from astonish.core.findings import Unscored
 from astonish.core.limits import BULK_FILES, BULK_LINES
-from astonish.history.edits.analysis import Pair
+from astonish.history.edits.analysis import Pair, language_to_read
 from astonish.history.edits.edit import CodeDelta, Edit
 from astonish.history.edits.store import Edits
 from astonish.history.git.commits import Commit, Commits
 from astonish.history.git.diffs import Entry, FileDiff, TreeDiffs
 from astonish.history.kinds import Kinds
+from astonish.syntax.document import Document
 from astonish.syntax.source import Source
 
 
@@ -60,6 +61,11 @@ class FileChange:
     def source(self, side: File | None) -> Source:
         """The text of `old` or `new`; empty if there is none."""
         return Source.of((self.contents.blob(side.blob) if side else None) or b"")
+
+    def document(self, side: File) -> Document:
+        """`old` or `new`, parsed whole."""
+        source = self.source(side)
+        return Document.of(source, language_to_read(source, side.language)[0])
 
 
 def pair_of(old: File | None, new: File | None) -> Pair:

@@ -1,14 +1,15 @@
 """What each path is to a review: source or not, left out or not, the product or not."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
 from astonish.core.build import digest
-from astonish.core.git import GitError, decode_path
+from astonish.core.git import Git, GitError, decode_path
 from astonish.core.settings import Settings
 from astonish.history.git.attributes import FILE_NAME, Attributes
+from astonish.history.git.commits import Commit
 from astonish.history.git.configuration import read_files
 from astonish.history.git.repository import Objects, Repository
 from astonish.syntax.detection import language_of
@@ -42,28 +43,59 @@ class Kinds:
     The settings come first, then the tree's attributes, and then its layout.
     """
 
-    def __init__(self, settings: Settings, layout: Layout, attributes: Attributes) -> None:
-        self._settings, self._layout, self._attributes = settings, layout, attributes
+    def __init__(self, settings: Settings, layouts: Sequence[Layout], attributes: Attributes) -> None:
+        """Of several layouts, the one that takes a file most seriously prevails."""
+        self._settings, self._layouts, self._attributes = settings, layouts, attributes
         self.of = cache(self._kind)
-        self.key = digest(settings.of_paths, attributes, layout.exceptions())
+        self.key = digest(
+            settings.of_paths, attributes, *dict.fromkeys(repr(one.exceptions()) for one in layouts)
+        )
         """For cached results that depend on which files are source and product."""
 
     @classmethod
     def read(
-        cls, repository: Repository, objects: Objects, settings: Settings, more: Iterable[str] = ()
+        cls,
+        repository: Repository,
+        objects: Objects,
+        settings: Settings,
+        end: Commit | None = None,
+        touched: Sequence[str] = (),
     ) -> "Kinds":
-        """From the tree that the settings came from, or else from HEAD's, with `more` paths added."""
-        tree = settings.revision or repository.head()
-        paths = [*(_list(objects, "ls-tree", "-r", "-z", "--name-only", tree) if tree else ()), *more]
+        """From HEAD's tree, with the files that are `touched` in the work tree.
+
+        Where the settings are those of a change's base, so are the attributes. The change, whose `end`
+        is given if it is committed, can then show that a folder is the product's, but not that one is not.
+        """
+        latest = end.hash if end and settings.revision else repository.head()
+        listings = {
+            tree: _list(objects.reader, "ls-tree", "-r", "-z", "--name-only", tree)
+            for tree in (settings.revision, latest)
+            if tree
+        }
+        layouts = [
+            Layout(paths, partial(_importers, objects.reader, tree))
+            for tree, paths in listings.items()
+            if not (touched and tree == latest != settings.revision)
+        ]
+        if touched:
+            layouts.append(
+                Layout(
+                    [*listings.get(latest or "", ()), *touched],
+                    partial(_importers, repository.git, "--untracked"),
+                )
+            )
+        paths = (
+            listings[settings.revision] if settings.revision else [*listings.get(latest or "", ()), *touched]
+        )
         files = {
             FILE_NAME,
             *(path for path in paths if path.endswith(f"/{FILE_NAME}") and path.isprintable()),
         }
-        attributes = Attributes.parse(read_files(repository, settings.revision, *files))
-        return cls(settings, Layout(paths, partial(_importers, objects, tree)), attributes)
+        attributes = Attributes.parse(read_files(repository, settings.revision, *files, git=objects.reader))
+        return cls(settings, layouts or [_BY_PATH], attributes)
 
     def _kind(self, path: str, executable: bool = False) -> Kind:
-        settings, layout = self._settings, self._layout
+        settings = self._settings
         if not (language := language_of(path, executable) or ""):
             return Kind("", None, False)
         if settings.excludes(path):
@@ -73,10 +105,11 @@ class Kinds:
             left_out, is_product = _BY_PATH.why_left_out(below), _BY_PATH.is_product(below)
             return Kind(language, left_out, is_product and not settings.is_test(path), is_vouched_for=True)
         said = self._attributes.of(path)
-        left_out = layout.why_left_out(path)
+        reasons = [layout.why_left_out(path) for layout in self._layouts]
+        left_out = reasons[0] if all(reasons) else None
         left_out = None if said.get(left_out or "") is False else left_out
         left_out = next((name for name in ("vendored", "generated") if said.get(name)), left_out)
-        is_product = layout.is_product(path)
+        is_product = any(layout.is_product(path) for layout in self._layouts)
         if "documentation" in said:
             is_product = not said["documentation"] and _BY_PATH.is_product(path.rpartition("/")[2])
         return Kind(
@@ -87,19 +120,19 @@ class Kinds:
 _BY_PATH = Layout()
 
 
-def _importers(objects: Objects, tree: str | None, folder: str) -> list[str]:
-    """The files that import a folder by its name, among those of the project that holds it."""
+def _importers(git: Git, where: str, folder: str) -> list[str]:
+    """The files that import a folder by its name, among those of its project. `where` is as for `git grep`."""
     project, _, name = folder.rpartition("/")
     within = re.sub(r"[*?[\\]", r"\\\g<0>", f"{project}/") if project else ""
     patterns = [part for pattern in _IMPORTS.values() for part in ("-e", pattern.format(name=name))]
     files = [f":(top){within}{ending}" for endings in _IMPORTS for ending in endings]
-    found = _list(objects, "grep", "-l", "-z", "-E", *patterns, tree, "--", *files) if tree else []
-    return [path.partition(":")[2] for path in found]
+    found = _list(git, "grep", "-l", "-z", "-E", "--no-color", *patterns, where, "--", *files)
+    return [path.removeprefix(f"{where}:") for path in found]
 
 
-def _list(objects: Objects, *command: str) -> list[str]:
+def _list(git: Git, *command: str) -> list[str]:
     try:
-        listing = objects.reader.run(*command)
+        listing = git.run(*command)
     except GitError as error:  # nothing matches, or an object is missing, which the review itself will report
         listing = error.output
     return decode_path(listing).split("\0")[:-1]

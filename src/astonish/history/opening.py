@@ -1,6 +1,6 @@
 """Opening a repository's history. Each part reads what it needs when asked, so there is no order to keep."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -50,17 +50,9 @@ class History:
     """A clone read under some settings and a tracker."""
 
     def __init__(
-        self,
-        clone: Clone,
-        settings: Settings,
-        issues: Paths | Bugs = (),
-        online: bool = False,
-        new_paths: Iterable[str] = (),
+        self, clone: Clone, settings: Settings, kinds: Kinds, issues: Paths | Bugs = (), online: bool = False
     ) -> None:
-        """`issues` take the place of the settings' tracker, whose address is asked only with `online`.
-
-        `new_paths` are files that HEAD lacks, which may tell what the folders around them are.
-        """
+        """`issues` take the place of the settings' tracker, whose address is asked only with `online`."""
         if (bugs := read_bugs(issues, clone.progress)) is None:
             bugs = configured_bugs(clone.repository, settings, online, clone.progress)
         self.clone, self.settings = clone, settings
@@ -69,10 +61,10 @@ class History:
         self.edits = Edits(clone.objects, clone.cache, clone.gaps, clone.crew, clone.progress)
         self.tallies = Tallies(clone.objects, clone.cache, clone.gaps, clone.crew, clone.progress)
         diffs = TreeDiffs(clone.objects, clone.cache, clone.gaps, clone.progress)
-        self.kinds = Kinds.read(clone.repository, clone.objects, settings, new_paths)
+        self.kinds = kinds
         self.changes = Changes(clone.commits, diffs, self.edits, clone.read_blob, self.kinds)
         self.merges = Merges(clone.objects, clone.read_blob, clone.cache, clone.gaps)
-        listed = ignored_revisions(clone.repository, settings)
+        listed = ignored_revisions(clone.repository, clone.objects, settings)
         found = clone.commits.named(listed)
         self.ignored, self._unknown_ignored = set(found.values()), [n for n in listed if n not in found]
         self.fixes = Fixes(self.changes, clone.cache, settings, bugs, self.ignored)
@@ -119,7 +111,8 @@ def open_history(
 ) -> Iterator[History]:
     """The history under the work tree's settings."""
     with open_clone(repository, jobs, progress) as clone:
-        yield History(clone, settings_at(repository), issues, online)
+        settings = settings_at(repository)
+        yield History(clone, settings, Kinds.read(repository, clone.objects, settings), issues, online)
 
 
 def _shed_what_git_dropped(repository: Repository, objects: Objects, cache: Cache) -> None:

@@ -1,16 +1,18 @@
 """What a change really does, once what it only moves or renames are set aside."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from astonish.core.arrays import Array
 from astonish.history.changes import Change, FileChange
-from astonish.history.edits.edit import CodeDelta, Edit, Loss
+from astonish.history.edits.alignment import common_runs
+from astonish.history.edits.edit import Edit, Loss
 from astonish.history.edits.moves import Moved, moves_between
-from astonish.history.edits.renamed_functions import with_renamed_functions
+from astonish.history.edits.renamed_functions import following_renames, old_names
 from astonish.history.edits.renamed_locals import renamed_lines
+
+_WEIGHT_OF_A_RENAMED_KEYWORD = 0.25  # callers that pass it by name break
 
 
 class Deletion(NamedTuple):
@@ -25,52 +27,91 @@ class Deletion(NamedTuple):
 class Substance(NamedTuple):
     """Of one file's edit."""
 
-    is_new: Array  # for each written line
+    weights: Array  # for each written line: 1 if it is new, and 0 if it only moved or follows a rename
+    displaced: list[int]  # the rows that came, within the file, to another place in a function that was there
     deletions: list[Deletion]
     removed: int  # lines of code that were deleted or rewritten
-    moved: int  # out of their place, within the file or to another
+    moved: int  # within the file, into it or out of it
     renamed: int
 
 
 def substance_of(change: Change, product_only: bool = False) -> dict[FileChange, Substance]:
     """For each file whose code changed. Code that moves between the product and its tests is new there."""
     found: dict[FileChange, Substance] = {}
+    old_name: dict[int, int] = {}  # tests follow the product's renames too
     for is_product in (True,) if product_only else (True, False):
         files = [
             f for f in (*change.files, *change.outside) if f.is_product == is_product and f.edit.changes_code
         ]
         edits = [(file.edit, file.delta) for file in files]
-        moves = _moves(edits)
-        for file, moved, renamed in zip(files, moves, with_renamed_functions(edits, moves), strict=True):
+        moves = moves_between(edits)
+        old_name |= old_names(edits, moves)
+        for file, moved, renamed in zip(files, moves, following_renames(edits, old_name), strict=True):
             found[file] = _substance(file, moved, renamed)
     return {file: found[file] for file in change.files if file in found}
 
 
-def _moves(edits: Sequence[tuple[Edit, CodeDelta]]) -> list[Moved]:
-    writing = {number for number, (edit, _) in enumerate(edits) if len(edit.written)}
-    removing = {number for number, (edit, _) in enumerate(edits) if len(edit.removed)}
-    if writing and removing and len(writing | removing) > 1:
-        return moves_between(edits)
-    return [Moved(np.zeros(len(edit.written), bool), np.zeros(len(edit.removed), bool)) for edit, _ in edits]
-
-
 def _substance(file: FileChange, moved: Moved, renamed: Moved) -> Substance:
-    edit = file.edit
-    renamed_to, renamed_from = renamed_lines(
-        edit, file.delta, lambda: (file.source(file.old), file.source(file.new)), file.language
-    )
+    edit, moved = file.edit, _with_whole_functions(file, moved)
+    renamed_to, renamed_from, keyword_rows = renamed_lines(file)
     renamed_to, renamed_from = renamed_to | renamed.written, renamed_from | renamed.removed
     is_new, is_code = ~(moved.written | renamed_to), edit.removed["loss"] == Loss.CODE
     is_lost = is_code & ~(moved.removed | renamed_from)
+    moved_out = (edit.removed["loss"] == Loss.MOVED) | (is_code & moved.removed)
+    is_keyword = np.isin(edit.written["row"], keyword_rows) if keyword_rows else False
     return Substance(
-        is_new=is_new,
+        weights=np.where(is_new, 1, _WEIGHT_OF_A_RENAMED_KEYWORD * is_keyword),
+        displaced=_displaced(file),
         deletions=_deletions(file, is_new, edit.removed["row"][is_lost])
         if is_lost.any() and edit.rows
         else [],
         removed=int(is_lost.sum()),
-        moved=int(((edit.removed["loss"] == Loss.MOVED) | (is_code & moved.removed)).sum()),
+        moved=int(max(moved_out.sum(), moved.written.sum())),
         renamed=int(renamed_to.sum()),
     )
+
+
+def _with_whole_functions(file: FileChange, moved: Moved) -> Moved:
+    """A function that reads exactly as it did has only moved, however short it is."""
+    edit, (written, removed) = file.edit, moved
+    for before, after, lines_written, lines_removed, _ in edit.functions:
+        if before and after and lines_written == lines_removed >= max(after.end_line - after.start_line, 1):
+            texts = file.source(file.old).text_of(before[1:]), file.source(file.new).text_of(after[1:])
+            if texts[0] == texts[1]:
+                written = written | np.isin(edit.written["row"], range(after.start_line - 1, after.end_line))
+                removed = removed | np.isin(
+                    edit.removed["row"], range(before.start_line - 1, before.end_line)
+                )
+    return Moved(written, removed)
+
+
+def _displaced(file: FileChange) -> list[int]:
+    """A function may move whole, but statements that change their order or their function have changed."""
+    edit = file.edit
+    kept = [(f.before, f.after) for f in edit.functions if f.before and f.after and f.lines_moved]
+    if not kept:
+        return []
+    old, new = (file.source(side).squeezed_rows() for side in (file.old, file.new))
+    arrived = set(
+        edit.echoes[
+            np.isin(edit.echoes[:, 1], edit.removed["row"][edit.removed["loss"] == Loss.MOVED]), 0
+        ].tolist()
+    )
+    found: set[int] = set()
+    for before, after in kept:
+        rows = range(after.start_line - 1, after.end_line)
+        in_step = common_runs(
+            [*map(hash, old[before.start_line - 1 : before.end_line])], [hash(new[row]) for row in rows]
+        )
+        inner = [
+            f.after
+            for f in edit.functions
+            if f.after and after.start_line < f.after.start_line <= after.end_line
+        ]
+        settled = {row for _, start, size in in_step for row in rows[start : start + size]}
+        settled.update(row for one in inner for row in range(one.start_line - 1, one.end_line))
+        found |= arrived.intersection(rows) - settled
+    return sorted(found)
 
 
 def _deletions(file: FileChange, is_new: Array, lost: Array) -> list[Deletion]:

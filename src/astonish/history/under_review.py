@@ -14,6 +14,7 @@ from astonish.history.git.selection import OneCommit, Range, Selection, Uncommit
 from astonish.history.git.uncommitted import Touched, check_size, staged_tree, work_tree
 from astonish.history.narrowing import beyond_all, within
 from astonish.history.opening import History
+from astonish.history.substance import substance_of
 
 LATEST = 20
 
@@ -24,6 +25,7 @@ class UnderReview:
     changes: list[Change]  # newest first
     whole: Change | None = None  # of a range
     notes: list[str] = field(default_factory=list)
+    is_unknown: bool = False  # there are commits, and none of them can be read
 
 
 def under_review(
@@ -46,7 +48,9 @@ def under_review(
         name = f"commit {change.commit.hash[:12]}" if change.commit else change.title.lower()
         if not change.is_known:
             reason = " ".join(history.clone.gaps.warnings())
-            raise AstonishError(f"what {name} changed is unknown, for its parent is not here. {reason}")
+            raise AstonishError(
+                f"what {name} changed is unknown, for the tree before it is not here. {reason}"
+            )
         check_size(len(change.files), name)
     if scope.patterns:
         trees = filter(None, (selection.base, selection.end))
@@ -100,10 +104,15 @@ def _latest(history: History, head: Commit | None, scope: Scope, touched: Sequen
         problem = (
             "No recent commit changes source there."
             if scope.patterns
-            else "No commit here has its parent, so what they changed is unknown."
+            else "What the commits here changed is unknown, for the trees before them are not here."
         )
         notes.append(problem)
-    return UnderReview(f"the latest {counted(len(changes), 'commit')}", changes, notes=notes)
+    return UnderReview(
+        f"the latest {counted(len(changes), 'commit')}",
+        changes,
+        notes=notes,
+        is_unknown=not (changes or large or scope.patterns),
+    )
 
 
 def _range(history: History, span: Range, scope: Scope) -> UnderReview:
@@ -130,7 +139,10 @@ def _own_changes(history: History, commits: Sequence[Commit], scope: Scope) -> l
             empty = Change(
                 f"The merge's own code: {merge.subject}", history.commits.parent_of(merge), merge, merge
             )
-            if (change := beyond_all(empty, files, history.changes)).files:
+            change = beyond_all(empty, files, history.changes)
+            if change.unscored or any(
+                one.weights.any() or one.deletions for one in substance_of(change).values()
+            ):
                 own[merge] = change
     changes = [within(own[commit], scope) for commit in commits if commit in own]
     return [

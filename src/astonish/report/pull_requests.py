@@ -126,7 +126,8 @@ def markdown_lines(review: Review) -> Iterator[str]:
     if whole := review.overall or (review.commits[0] if review.commits_scored == 1 else None):
         risk, usual = _plain(percent(whole.risk)), _plain(percent(whole.usual_risk))
         comparison = f"; {usual} is usual here. {whole.standing}" if whole.standing and whole.risk else ""
-        yield f"**{risk}** risk of needing a later fix{comparison}.\n"
+        if whole.risk or not whole.unscored:
+            yield f"**{risk}** risk of needing a later fix{comparison}.\n"
         yield from (f"- {_plain(reason)}" for reason in whole.reasons)
         yield ""
     if review.tripped:

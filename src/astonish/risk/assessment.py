@@ -12,11 +12,13 @@ from astonish.core.settings import Settings
 from astonish.core.text import counted
 from astonish.core.types import Paths, StrPath, as_paths
 from astonish.history.changes import Change
+from astonish.history.edits.analysis import MISSING
 from astonish.history.git.configuration import settings_at
 from astonish.history.git.repository import Repository
 from astonish.history.git.scope import Scope
 from astonish.history.git.selection import Range, Selection, select, settings_for
 from astonish.history.git.uncommitted import touched_files
+from astonish.history.kinds import Kinds
 from astonish.history.opening import History, open_clone
 from astonish.history.under_review import LATEST, under_review
 from astonish.risk.findings import risky_lines, worth_showing
@@ -63,9 +65,10 @@ def assess(
         scope, selection = Scope.of(found, paths), select(found, clone.commits, clone.gaps, revision, staged)
         touched = touched_files(found) if revision is None else []
         settings = _settings(found, selection, fail_above)
-        # A gate's change may not tell what its own folders are, any more than it may change the settings.
-        new_paths = () if settings.revision else (decode_path(file.path) for file in touched)
-        history = History(clone, settings, issues, online, new_paths)
+        kinds = Kinds.read(
+            found, clone.objects, settings, selection.end, [decode_path(one.path) for one in touched]
+        )
+        history = History(clone, settings, kinds, issues, online)
         project, subject = Project(history), under_review(history, selection, scope, touched)
         changes, whole = subject.changes, subject.whole
         checkpoints = Checkpoints(unfitted, project)
@@ -75,6 +78,11 @@ def assess(
         reviews = _reviews([*listed, *filter(None, [whole])], project, models, top)
         ranked, overall = [reviews[change] for change in listed], reviews[whole] if whole else None
         judged = [overall] if overall else ranked
+        unscored = list(dict.fromkeys(file for reviewed in judged for file in reviewed.unscored))
+        is_unread = subject.is_unknown or any(file.reason == MISSING for file in unscored)
+        if is_unread and settings.fail_above is not None:
+            remedy = " ".join(clone.gaps.warnings())
+            raise AstonishError(f"the gate cannot judge a change that this clone does not hold. {remedy}")
         findings = [finding for reviewed in judged for finding in reviewed.findings]
         if overall and settings.fail_above is not None and any(r.risk > settings.fail_above for r in ranked):
             findings += risky_lines(overall, settings.max_findings)
@@ -89,7 +97,7 @@ def assess(
             commits_scored=len(changes),
             overall=overall and _cut(overall, top),
             findings=worth_showing(findings, settings),
-            unscored=list(dict.fromkeys(file for reviewed in judged for file in reviewed.unscored)),
+            unscored=unscored,
             fail_above=settings.fail_above,
             notes=[*(_model_notes(newest, project, models[newest]) if newest else ()), *subject.notes],
             warnings=[
@@ -154,7 +162,7 @@ def _model_notes(newest: Change, project: Project, model: RiskModel) -> list[str
     elif not model.learns:
         ((fixes, commits),) = project.fix_rates([newest]).tolist()
         note = "Scored with the shipped prior" + (
-            f", set to this repository's rate of fixes: {fixes:,} in {counted(commits, 'recent change')}."
+            f". Base rate: {fixes:,} of {counted(commits, 'recent change')} here say that they are fixes."
             if fixes
             else "."
         )

@@ -40,7 +40,7 @@ def review(
         subject=change.title,
         risk=risk,
         usual_risk=round(float(np.mean(peer_risks)) if has_peers else model.usual_risk, DIGITS),
-        standing=Standing(len(peers), sum(other < risk for other in peer_risks)) if has_peers else None,
+        standing=_standing(risk, peer_risks) if has_peers else None,
         model="own" if model.is_own else "prior",
         reasons=ranking.reasons,
         functions=_functions(change, project.lines(change).facts, ranking),
@@ -65,6 +65,10 @@ def review_each(
     model.risks([*project.prepare_peers(changes), *changes], project)
     for change in project.prepare(changes):
         yield change, review(change, project, model, rules, top)
+
+
+def _standing(risk: float, peers: list[float]) -> Standing:
+    return Standing(len(peers), sum(other < risk for other in peers), sum(other > risk for other in peers))
 
 
 def _placed(finding: Finding, change: Change, project: Project, reviewed: ChangeReview) -> Finding:

@@ -78,7 +78,7 @@ class Project:
     def _lines(self, change: Change) -> Lines:
         bits, marks = self._surprises.of(change)
         facts = lines_at_risk(change, substance_of(change))
-        is_written = facts["deleted"] == 0
+        is_written = facts["written"] >= 0
         for name in BITS.names or ():
             facts[name][is_written] = bits[name][facts["written"][is_written]]
         bounds = np.searchsorted(facts["file"], np.arange(len(change.files) + 1))

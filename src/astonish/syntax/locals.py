@@ -36,6 +36,7 @@ _DECLARES = re.compile(
     re.VERBOSE,
 )
 _DECLARING_FIELDS = ("name", "declarator", "pattern", "left", "parameter", "parameters")
+_PASS_BY_NAME = ("python", "csharp")
 _ASSIGNMENT_DECLARES = {"python": "assignment", "ruby": "assignment", "php": "assignment_expression"}
 
 
@@ -48,11 +49,12 @@ class Word(NamedTuple):
 class Words(NamedTuple):
     words: list[Word]
     declared: set[bytes]  # the parameters and local variables
+    keywords: dict[bytes, int]  # the parameters that callers may pass by name, with their rows
 
 
 def words_of(document: Document, function: Function) -> Words:
     """The leaves on a function's lines, without comments. Names inside strings that interpolate count."""
-    found = Words([], set())
+    found = Words([], set(), {})
     if not isinstance(document.syntax, tree_sitter.Tree):
         return found
     assigns, outer = _ASSIGNMENT_DECLARES.get(document.language), set[bytes]()
@@ -63,9 +65,11 @@ def words_of(document: Document, function: Function) -> Words:
         found.words.append(Word(text, node.start_point[0], is_variable))
         if is_variable and is_declared:
             found.declared.add(text)
+            if document.language in _PASS_BY_NAME and "parameter" in parent:
+                found.keywords[text] = node.start_point[0]
         if parent in ("global_statement", "nonlocal_statement"):
             outer.add(text)
-    return Words(found.words, found.declared - outer)
+    return found._replace(declared=found.declared - outer)
 
 
 def _leaves(

@@ -31,7 +31,7 @@ _is_tests = _names(
     r"tests?|__tests__|testdata|testsuite|[\w.-]+[._-]tests?|(?-i:.*[a-z](?:Tests|TestFixtures))"
 )
 _may_be_auxiliary = _names(
-    r"specs?|fixtures|e2e|docs?|documentation|examples?|samples?|demos?|bench(?:es|marks?)?"
+    r"_*(?:specs?|fixtures|e2e|docs?|documentation|examples?|samples?|demos?|bench(?:es|marks?)?)_*"
 )
 _is_manifest = _names(
     r"""go\.mod|package\.json|composer\.json|cargo\.toml|gemfile|.+\.gemspec|pyproject\.toml|setup\.(?:py|cfg)

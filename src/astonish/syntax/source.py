@@ -31,6 +31,14 @@ class Source:
         edges = self.line_starts[np.flatnonzero(padded[1:] != padded[:-1])].tolist()
         return list(zip(edges[::2], edges[1::2], strict=True))
 
+    def text_of(self, lines: tuple[int, int]) -> bytes:
+        """From a first line to a last, counted from 1."""
+        return self.text[self.line_starts[lines[0] - 1] : self.line_starts[min(lines[1], self.rows)]]
+
+    def squeezed_rows(self) -> list[bytes]:
+        """Each row without its white space."""
+        return self.text.translate(None, b" \t\r\f").split(b"\n")
+
     def row(self, row: int) -> bytes:
         return self.text[self.line_starts[row] : self.line_starts[row + 1]].removesuffix(b"\n")
 

@@ -20,6 +20,10 @@ class Moved(NamedTuple):
     written: Array  # which of its edit's written lines came from another file
     removed: Array  # which of its removed lines went to one
 
+    @classmethod
+    def none_of(cls, edit: Edit) -> "Moved":
+        return cls(np.zeros(len(edit.written), bool), np.zeros(len(edit.removed), bool))
+
 
 class _Line(NamedTuple):
     file: int
@@ -34,7 +38,11 @@ def moves_between(files: Sequence[tuple[Edit, CodeDelta]]) -> list[Moved]:
 
     A run may be indented as a whole, but a line that changes its depth against the others has changed.
     """
-    found = [Moved(np.zeros(len(edit.written), bool), np.zeros(len(edit.removed), bool)) for edit, _ in files]
+    found = [Moved.none_of(edit) for edit, _ in files]
+    writing = {number for number, (edit, _) in enumerate(files) if len(edit.written)}
+    removing = {number for number, (edit, _) in enumerate(files) if len(edit.removed)}
+    if not (writing and removing and len(writing | removing) > 1):
+        return found
     written, removed = list[_Line](), list[_Line]()
     for number, (edit, delta) in enumerate(files):
         written += _lines(number, delta.written.lines, edit.written["row"])
@@ -89,10 +97,14 @@ def _lines(file: int, lines: Array, rows: Array) -> list[_Line]:
 
 
 def _is_a_move(run: list[_Line], edit: Edit) -> bool:
-    """It is long enough, or is the whole of a short function, or is a definition outside any."""
+    """It is a definition outside any function, or is enough of a new one.
+
+    Statements that go into a function which was there change what it does.
+    """
     if not (telling := sum(line.is_telling for line in run)):
         return False
-    if (function := edit.written["function"][run[-1].number]) < 0:
-        return True
-    is_whole = not edit.functions[function].before and edit.functions[function].lines_written <= len(run)
-    return telling >= _FEWEST_TELLING_LINES and (len(run) >= _FEWEST_LINES or is_whole)
+    owners = {edit.functions[n] for n in edit.written["function"][[line.number for line in run]] if n >= 0}
+    if any(function.before for function in owners):
+        return False
+    is_whole = all(function.lines_written <= len(run) for function in owners)
+    return not owners or (telling >= _FEWEST_TELLING_LINES and (len(run) >= _FEWEST_LINES or is_whole))

@@ -16,10 +16,10 @@ _ROWS_OF_A_HEADER = 3  # annotations may stand above the name
 Line = tuple[int, ...]  # the symbols of its tokens
 
 
-def with_renamed_functions(files: Sequence[tuple[Edit, CodeDelta]], moves: Sequence[Moved]) -> list[Moved]:
-    """Which lines follow from a function that kept its body, wherever it went, and took another name."""
-    found = [Moved(np.zeros_like(moved.written), np.zeros_like(moved.removed)) for moved in moves]
-    if not (old_name := _old_names(files, moves)):
+def following_renames(files: Sequence[tuple[Edit, CodeDelta]], old_name: dict[int, int]) -> list[Moved]:
+    """Which lines only follow from functions having these new names."""
+    found = [Moved.none_of(edit) for edit, _ in files]
+    if not old_name:
         return found
     removed = [_lines(delta.forgotten, edit.removed["row"]) for edit, delta in files]
     waiting = Counter(line for lines in removed for line in lines)
@@ -37,8 +37,12 @@ def with_renamed_functions(files: Sequence[tuple[Edit, CodeDelta]], moves: Seque
     return found
 
 
-def _old_names(files: Sequence[tuple[Edit, CodeDelta]], moves: Sequence[Moved]) -> dict[int, int]:
-    """The symbol that each renamed function had, by the one that it has."""
+def old_names(files: Sequence[tuple[Edit, CodeDelta]], moves: Sequence[Moved]) -> dict[int, int]:
+    """The symbol that each renamed function had, by the one that it has.
+
+    It kept its body, wherever it went, and a call was renamed with it. With none, whatever calls it from
+    elsewhere, or by convention, may have been forgotten.
+    """
     before = {short_name(f.before.name) for edit, _ in files for f in edit.functions if f.before}
     after = {short_name(f.after.name) for edit, _ in files for f in edit.functions if f.after}
     if before <= after or after <= before:
@@ -54,7 +58,9 @@ def _old_names(files: Sequence[tuple[Edit, CodeDelta]], moves: Sequence[Moved]) 
             has_old_body = unmoved[index] == 1 and new and (old or new.end_line > new.start_line)
             if new and has_old_body and short_name(new.name) not in before:
                 fresh.update(_headers(delta.learned, new))
-    return {symbol: gone[rest] for rest, symbol in fresh.items() if gone.get(rest, symbol) != symbol}
+    uses = Counter(symbol for _, delta in files for symbol in delta.written.tokens["symbol"].tolist())
+    renamed = {symbol: gone[rest] for rest, symbol in fresh.items() if gone.get(rest, symbol) != symbol}
+    return {new: old for new, old in renamed.items() if uses[new] > 1}
 
 
 def _headers(code: Code, function: Function) -> Iterator[tuple[Line, int]]:

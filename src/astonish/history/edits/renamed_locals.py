@@ -2,47 +2,43 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
 
 import numpy as np
 
 from astonish.core.arrays import Array
+from astonish.history.changes import FileChange
 from astonish.history.edits.alignment import common_runs
-from astonish.history.edits.edit import CodeDelta, Edit
+from astonish.history.edits.edit import CodeDelta
 from astonish.syntax.code import Category, Code
-from astonish.syntax.document import Document
-from astonish.syntax.functions import Function
 from astonish.syntax.locals import Words, words_of
-from astonish.syntax.source import Source
 
 _BARE_NAME = re.compile(rb"(?<![\w.])[A-Za-z_]\w*")
 
 
-def renamed_lines(
-    edit: Edit, delta: CodeDelta, sources: Callable[[], tuple[Source, Source]], language: str
-) -> tuple[Array, Array]:
-    """Which of an edit's written lines, and which of its removed ones, differ only by such names.
+def renamed_lines(file: FileChange) -> tuple[Array, Array, list[int]]:
+    """Which written and removed lines differ only by such names, and the rows of new keyword parameters.
 
     A variable is renamed only if every use of it in its function is, and to a name that was free there.
     """
+    edit, keyword_rows = file.edit, list[int]()
     written, removed = np.zeros(len(edit.written), bool), np.zeros(len(edit.removed), bool)
     functions = [
         (f.before, f.after)
         for f in edit.functions
         if f.before and f.after and f.lines_written and f.lines_removed
     ]
-    if not functions or not _has_lines_alike_but_for_names(delta):
-        return written, removed
-    old, new = sources()
-    functions = [
-        (before, after) for before, after in functions if _trades_names(_text(old, before), _text(new, after))
-    ]
-    documents = [Document.of(source, language) for source in (old, new) if functions]
+    if not (file.old and file.new and functions and _has_lines_alike_but_for_names(file.delta)):
+        return written, removed, keyword_rows
+    old, new = file.source(file.old), file.source(file.new)
+    functions = [(a, b) for a, b in functions if _trades_names(old.text_of(a[1:]), new.text_of(b[1:]))]
+    documents = [file.document(side) for side in (file.old, file.new) if functions]
     for before, after in functions:
-        old_rows, new_rows = _rows_only_renamed(words_of(documents[0], before), words_of(documents[1], after))
+        old_words, new_words = words_of(documents[0], before), words_of(documents[1], after)
+        old_rows, new_rows = _rows_only_renamed(old_words, new_words)
         written |= np.isin(edit.written["row"], new_rows)
         removed |= np.isin(edit.removed["row"], old_rows)
-    return written, removed
+        keyword_rows += [row for name, row in new_words.keywords.items() if name not in old_words.keywords]
+    return written, removed, keyword_rows
 
 
 def _has_lines_alike_but_for_names(delta: CodeDelta) -> bool:
@@ -51,12 +47,6 @@ def _has_lines_alike_but_for_names(delta: CodeDelta) -> bool:
         return {line.tobytes() for line in np.split(masked, code.lines["tokens"].cumsum()[:-1])}
 
     return not shapes(delta.forgotten).isdisjoint(shapes(delta.written))
-
-
-def _text(source: Source, function: Function) -> bytes:
-    return source.text[
-        source.line_starts[function.start_line - 1] : source.line_starts[min(function.end_line, source.rows)]
-    ]
 
 
 def _trades_names(old: bytes, new: bytes) -> bool:

@@ -18,15 +18,19 @@ class Attributes:
     @classmethod
     def parse(cls, files: Mapping[str, bytes]) -> "Attributes":
         """From the content of each attributes file, by its path."""
-        rules = []
+        rules, macros = [], dict[str, str]()
         for path in sorted(files, key=lambda path: (path.count("/"), path)):
             folder = [re.sub(r"[*?[]", r"[\g<0>]", part) for part in path.split("/")[:-1]]
             for line in filter(
                 None, map(_LINE.match, files[path].decode("utf-8-sig", "replace").splitlines())
             ):
                 pattern = line[1] or line[2] or ""
+                words = " ".join(macros.get(word, word) for word in line[3].split())
+                if pattern.startswith("[attr]"):
+                    macros[pattern.removeprefix("[attr]")] = words
+                    continue
                 parts = pattern.removeprefix("/").split("/") if "/" in pattern else ["**", pattern]
-                for sign, name, value in _ATTRIBUTE.findall(line[3]):
+                for sign, name, value in _ATTRIBUTE.findall(words):
                     setting = None if sign == "!" else not sign and value != "false"
                     rules.append(((*folder, *parts), name, setting))
         return cls(tuple(rules))

@@ -4,11 +4,12 @@ from pathlib import Path
 
 from astonish.core.errors import AstonishError
 from astonish.core.files import read_limited
+from astonish.core.git import Git, GitError
 from astonish.core.limits import MAX_LABEL_FILE_BYTES
 from astonish.core.progress import Progress
 from astonish.core.settings import OWN_FILE, SHARED_FILE, Settings, holds_settings, parse_settings
 from astonish.history.fixes.trackers import Bugs, is_address
-from astonish.history.git.repository import Repository
+from astonish.history.git.repository import Objects, Repository
 
 IGNORE_FILE = ".git-blame-ignore-revs"
 
@@ -61,20 +62,33 @@ def scope_warnings(repository: Repository, is_narrowed: bool) -> list[str]:
     ]
 
 
-def ignored_revisions(repository: Repository, settings: Settings) -> list[str]:
+def ignored_revisions(repository: Repository, objects: Objects, settings: Settings) -> list[str]:
     """The names in `.git-blame-ignore-revs`, from where the settings came, or else from HEAD."""
-    found = read_files(repository, settings.revision, IGNORE_FILE) or read_files(
-        repository, settings.revision or "HEAD", IGNORE_FILE
-    )
+    found = read_files(repository, settings.revision, IGNORE_FILE, git=objects.reader)
+    if not (found or settings.revision) and (head := repository.head()):
+        found = read_files(repository, head, IGNORE_FILE, git=objects.reader)
     lines = found.get(IGNORE_FILE, b"").decode("utf-8-sig", errors="replace").splitlines()
     return [words[0] for line in lines if (words := line.partition("#")[0].split())]
 
 
-def read_files(repository: Repository, revision: str | None, *names: str) -> dict[str, bytes]:
-    """The content of those that exist, in a revision or else the work tree. No link is followed."""
+def read_files(
+    repository: Repository, revision: str | None, *names: str, git: Git | None = None
+) -> dict[str, bytes]:
+    """The content of those that exist, in a revision or else the work tree. No link is followed.
+
+    A file that a partial clone lacks is an error, unless `git` is the reader of borrowed objects.
+    """
     if revision or not repository.work_tree:
-        revision = revision or "HEAD"
-        found = repository.git.read(f"{revision}:{name}" for name in names)
+        revision = revision or repository.head() or "HEAD"
+        try:
+            found = (git or repository.git).read(f"{revision}:{name}" for name in names)
+        except GitError as error:
+            if not repository.is_partial:
+                raise
+            raise AstonishError(
+                f"this is a partial clone that lacks the settings of commit {revision[:12]}, and Astonish "
+                "never fetches; a clone made without --filter has them"
+            ) from error
         return {name: found[key] for name in names if (key := f"{revision}:{name}") in found}
     root = repository.work_tree.resolve()
     return {

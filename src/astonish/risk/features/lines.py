@@ -14,7 +14,7 @@ LINE = np.dtype(
     [
         ("file", "i4"),  # among the change's files
         ("row", "i4"),  # for a deletion, the nearest that remains
-        ("written", "i4"),  # its place among all the lines that the change writes; -1 for a deletion
+        ("written", "i4"),  # its place among all the lines that the change writes; -1 if it writes none here
         ("deleted", "i4"),  # for a deletion, how many lines went
         ("old_row", "i4"),  # and the first of them
         ("weight", "f4"),  # of its odds, which no label can teach
@@ -49,13 +49,13 @@ def lines_at_risk(change: Change, substance: Mapping[FileChange, Substance]) -> 
     parts, written_before = [], 0
     for number, file in enumerate(change.files):
         if file in substance:
-            own = join_records(
-                [
-                    _written(file, written_before)[substance[file].is_new],
-                    _deleted(file, substance[file].deletions),
-                ],
-                LINE,
+            weights, displaced, deletions, *_ = substance[file]
+            kinds = (
+                _written(file, written_before, weights),
+                _displaced(file, displaced),
+                _deleted(file, deletions),
             )
+            own = join_records(kinds, LINE)
             parts.append(_placed(own, file, number))
             written_before += len(file.edit.written)
     lines = join_records(parts, LINE)
@@ -76,12 +76,25 @@ def join_records(arrays: Iterable[Array], dtype: np.dtype[Any]) -> Array:
     return np.frombuffer(bytearray(b"".join(array.tobytes() for array in arrays)), dtype)
 
 
-def _written(file: FileChange, written_before: int) -> Array:
+def _written(file: FileChange, written_before: int, weights: Array) -> Array:
     lines = _measured(file.delta.written)
     lines["written"], lines["function"] = (
         written_before + np.arange(len(lines)),
         file.edit.written["function"],
     )
+    lines["weight"] = weights
+    return lines.compress(weights > 0)
+
+
+def _displaced(file: FileChange, rows: list[int]) -> Array:
+    if not rows:
+        return np.empty(0, LINE)
+    learned = file.delta.learned
+    lines = _measured(learned.select(np.isin(learned.lines["row"], rows)))
+    lines["written"] = -1
+    spans = [(f.after.start_line, f.after.end_line, n) for n, f in enumerate(file.edit.functions) if f.after]
+    for start, end, number in sorted(spans):  # inner functions come later, and win
+        lines["function"][(lines["row"] >= start - 1) & (lines["row"] < end)] = number
     return lines
 
 

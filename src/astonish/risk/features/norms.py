@@ -29,5 +29,5 @@ def z_scores(lines: Array, norms: Array) -> Array:
     kind, surprise = _kind_and_surprise(lines)
     mean, square = norms[kind].T
     return np.where(
-        lines["deleted"] > 0, 0.0, (surprise - mean) / np.sqrt(np.maximum(square - mean**2, 0.01))
+        lines["written"] < 0, 0.0, (surprise - mean) / np.sqrt(np.maximum(square - mean**2, 0.01))
     )

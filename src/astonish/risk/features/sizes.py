@@ -17,7 +17,8 @@ SIZE = np.dtype(
     [
         ("changes_code", "?"),
         ("lines_added", "f4"),  # as git counts them
-        ("written", "f4"),  # lines of new code
+        ("written", "f4"),  # lines of new code, and displaced ones
+        ("displaced", "f4"),
         ("deleted", "f4"),  # lines that went from code which remains, with nothing in their place
         ("removed", "f4"),  # lines of code that went, those that were rewritten included
         ("moved", "f4"),
@@ -79,6 +80,7 @@ def _measure(change: Change) -> Array:
     for name in ("removed", "moved", "renamed"):
         size[name] = sum(getattr(one, name) for one in substance.values())
     size["written"], size["branches"] = len(written), written["branches"].sum()
+    size["displaced"] = np.count_nonzero(written["written"] < 0)
     size["files"] = len(np.unique(lines["file"])) or len(substance)
     size["functions"] = len(set(in_functions[["file", "function"]].tolist()))
     size["function_lines"], size["nesting"] = (

@@ -24,10 +24,10 @@ def logarithm(name: str, group: str, only_raises: bool = False, is_local: bool =
 
 
 def _surprise(name: str, group: str, usual_per_token: float) -> Feature:
-    """A deletion has no bits, and counts as usually surprising."""
+    """A deletion or a displaced line has no bits, and counts as usually surprising."""
 
     def value(lines: Array) -> Array:
-        bits: Array = np.log1p(np.where(lines["deleted"] > 0, usual_per_token * lines["tokens"], lines[name]))
+        bits: Array = np.log1p(np.where(lines["written"] < 0, usual_per_token * lines["tokens"], lines[name]))
         return bits
 
     return Feature(name, group, value, only_raises=True)

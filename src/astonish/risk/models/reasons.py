@@ -22,6 +22,8 @@ Measures = dict[str, float]
 def _size(m: Measures) -> str:
     places = [counted(m["functions"], "function")] if m["functions"] else []
     where = " of ".join([*places, counted(m["files"], "file")])
+    if m["displaced"] and m["displaced"] == m["written"]:
+        return f"Moves {counted(m['displaced'], 'line')} to another place in {where}"
     if m["written"]:
         deletes = f", and deletes {counted(m['deleted'], 'line')} outright" if m["deleted"] else ""
         return f"Writes {counted(m['written'], 'line')} of code in {where}{deletes}"
@@ -69,6 +71,8 @@ def explain(classifier: Classifier, measures: Array, change: Change, project: Pr
     if not size["changes_code"]:
         if change.unscored:
             return ["Changes no code that could be scored"]
+        if not change.files and change.outside:
+            return ["Changes no source in these paths"]
         return ["Changes no code, comments and layout aside"]
     shifts = (
         attributions(classifier, measures, project.lines(change).facts)
@@ -80,7 +84,7 @@ def explain(classifier: Classifier, measures: Array, change: Change, project: Pr
     reasons = [*filter(None, (_WORDS[group](_as_dict(measures)) for group in raising))][:_MOST] or [
         _size(size)
     ]
-    if size["deleted"] and _size(size) not in reasons:
+    if (size["deleted"] or size["displaced"]) and _size(size) not in reasons:
         reasons.insert(0, _size(size))
     if most := project.lines(change).facts["function_fixes"].max(initial=0):
         reasons.append(

@@ -151,8 +151,8 @@ def line_examples(labelled: Labelled, project: Project) -> tuple[LineExamples, A
     ][-_COMMITS_FOR_LINES:]
     recent = labelled.changes[-_COMMITS_FOR_NORMS:]
     lines = {change: project.lines(change).facts for change in project.prepare(dict.fromkeys(buggy + recent))}
-    # Fixes are traced to written lines alone, so deletions have nothing to teach.
-    lines = {change: facts.compress(facts["deleted"] == 0) for change, facts in lines.items()}
+    # Fixes are traced to written lines alone, so the rest have nothing to teach.
+    lines = {change: facts.compress(facts["written"] >= 0) for change, facts in lines.items()}
     facts, marks = [], []
     for change in buggy:
         own = lines[change].compress(lines[change]["is_product"])

@@ -8,11 +8,10 @@ import numpy as np
 from astonish.core.arrays import Array
 from astonish.core.findings import ChangeReview
 from astonish.history.changes import Change, FileChange
-from astonish.history.edits.analysis import language_to_read
 from astonish.models.project import FileModel
 from astonish.risk.features.expectations import Expectations, TokenSurprise
 from astonish.risk.project import Project
-from astonish.syntax.document import Document, Hunk
+from astonish.syntax.document import Hunk
 from astonish.syntax.source import Source
 
 _MOST_ROWS, _MOST_FILES, _ROWS_OF_A_HUNK, _CONTEXT, _WIDEST = 120, 6, 40, 2, 240
@@ -67,12 +66,13 @@ def shaded_diff(change: Change, project: Project, reviewed: ChangeReview) -> lis
 def _file_diff(
     file: FileChange, model: FileModel, parts: list[tuple[range, range]], risks: Array
 ) -> FileDiff:
+    assert file.new
     new, old = file.source(file.new), file.source(file.old)
     written, is_added = file.delta.written, file.edit.is_added
     shown = np.isin(written.lines["row"], [row for added, _ in parts for row in added]).repeat(
         written.lines["tokens"]
     )
-    expectations = Expectations(Document.of(new, language_to_read(new, file.language)[0]))
+    expectations = Expectations(file.document(file.new))
     tokens: dict[int, list[TokenSurprise]] = {}
     for token in expectations.of(model, written, np.flatnonzero(shown)):
         tokens.setdefault(token.row, []).append(token)
