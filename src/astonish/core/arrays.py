@@ -30,8 +30,11 @@ def inlined(function: _Function) -> _Function:
 
 
 def helper(function: _Function) -> _Function:
-    """For a function that compiled loops call. It compiles sooner, and not anew for each constant."""
-    return cast(_Function, register_jitable(function))
+    """For a function that compiled loops call, and that makes no array.
+
+    It is not compiled anew for each constant argument, and it counts no references to the arrays it is given.
+    """
+    return cast(_Function, register_jitable(_nrt=False)(function))
 
 
 def vectorised(function: _Function) -> _Function:

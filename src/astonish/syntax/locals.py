@@ -39,6 +39,7 @@ _DECLARES = re.compile(
     re.VERBOSE,
 )
 _DECLARING_FIELDS = ("name", "declarator", "pattern", "left", "parameter", "parameters")
+_PASS_BY_NAME = ("python", "csharp")
 _ASSIGNMENT_DECLARES = {"python": "assignment", "ruby": "assignment", "php": "assignment_expression"}
 
 
@@ -51,11 +52,12 @@ class Word(NamedTuple):
 class Words(NamedTuple):
     words: list[Word]
     declared: set[bytes]  # the parameters and local variables
+    keywords: dict[bytes, int]  # the parameters that callers may pass by name, with their rows
 
 
 def words_of(document: Document, function: Function) -> Words:
     """The leaves on a function's lines, without comments. Names inside strings that interpolate count."""
-    found = Words([], set())
+    found = Words([], set(), {})
     if not isinstance(document.syntax, tree_sitter.Tree):
         return found
     assigns, outer = _ASSIGNMENT_DECLARES.get(document.language), set[bytes]()
@@ -69,11 +71,13 @@ def words_of(document: Document, function: Function) -> Words:
         found.words.append(Word(text, node.start_point[0], is_variable))
         if is_variable and is_declared:
             found.declared.add(text)
+            if document.language in _PASS_BY_NAME and "parameter" in parent:
+                found.keywords[text] = node.start_point[0]
         if parent in ("global_statement", "nonlocal_statement"):
             outer.add(text)
     is_real = ~document.masked.hides(np.array(starts), np.array(ends))
     placed = [*compress(zip(starts, found.words, strict=True), is_real), *_hidden_words(document, function)]
-    return Words([word for _, word in sorted(placed)], found.declared - outer)
+    return found._replace(words=[word for _, word in sorted(placed)], declared=found.declared - outer)
 
 
 def _hidden_words(document: Document, function: Function) -> Iterator[tuple[int, Word]]:

@@ -61,7 +61,7 @@ def hidden_by_directives(kind: Array) -> Array:
     return hidden
 
 
-@helper
+@compiled
 def _statement_ends(kind: Array) -> Array:
     """For each token, whether a statement or a declaration can begin after it."""
     partner, following = partners(kind), np.zeros(len(kind), np.uint8)  # the next kind that is no directive
@@ -89,7 +89,7 @@ def _statement_ends(kind: Array) -> Array:
     return ends
 
 
-@helper
+@compiled
 def _choose(kind: Array, ends: Array, cuts: Array, hidden: Array) -> None:
     """Hide what must go of one conditional, whose own directives are `cuts`."""
     arms = len(cuts) - 1

@@ -1,6 +1,5 @@
 """A text of the same length that the grammar can follow, and the tokens that it lacks."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -11,26 +10,13 @@ from astonish.core.arrays import Array, compiled
 from astonish.syntax.languages import Language, kinds_of
 from astonish.syntax.macros.blocks import hidden_macros
 from astonish.syntax.macros.conditionals import hidden_by_directives
+from astonish.syntax.macros.lexing import tokens_in
 from astonish.syntax.macros.scanning import holds, keywords, scan
 from astonish.syntax.tree import Lineage, SyntaxTree
 
 _BRANCH = np.frombuffer(b"if(0)", np.uint8)  # stands for a macro that takes a block, and perhaps an `else`
 _NEWLINE, _SPACE = b"\n "
 _NO_SPANS = np.empty((0, 2), np.int32)
-
-# Each group is named for the kind of node that it makes.
-_TOKEN = re.compile(
-    rb"""/\*.*?(?:\*/|\Z) | //(?:\\\n|[^\n])* | \\\n
-    | (?P<string_literal> (?:u8|[uUL])?
-        (?: R"(?P<mark>[^(\s]{0,16})\(.*?(?:\)(?P=mark)"|\Z) | "(?:\\.|[^"\\\n])*"? ))
-    | (?P<char_literal> (?:u8|[uUL])? '(?:\\.|[^'\\\n])*'? )
-    | (?P<number_literal> \.?\d(?:[eEpP][-+]|[\w.'])* )
-    | (?P<identifier> [\w$\x80-\xff]+ )
-    | (?P<preproc_directive> \#[ \t]*(?:if|el|endif|define|undef|include|pragma|error)[a-z]*\b )
-    | (?P<preproc_arg> \.\.\. | <=> | (?:<<|>>|[-+*/%&|^!=<>])= | :: | ->
-        | && | \|\| | << | >> | \+\+ | -- | \S )""",
-    re.DOTALL | re.VERBOSE,
-)
 
 
 @dataclass(frozen=True)
@@ -105,12 +91,11 @@ class Masked:
         )
         (marks, kinds), span = _labels(language), 0
         for first, last in self.spans[reached].tolist():
-            for token in _TOKEN.finditer(text, first, last):
-                start, end = token.span()
+            for kind, start, end in tokens_in(text, first, last):
                 while ends[span] <= start:
                     span += 1
-                if token.lastgroup and starts[span] < end:
-                    yield marks.get(token[0]) or kinds[token.lastgroup], start, end
+                if starts[span] < end:
+                    yield marks.get(text[start:end]) or kinds[kind], start, end
 
 
 @cache

@@ -108,7 +108,7 @@ def scan(text: Array, table: Array) -> tuple[Array, Array, Array]:
     return kind[: count + PADDING], start[:count], end[:count]
 
 
-@helper
+@compiled
 def partners(kind: Array) -> Array:
     """For each opening parenthesis or square bracket, the token that closes it; for others, themselves."""
     partner, pending, depth = np.arange(len(kind)), np.empty(len(kind), np.int32), 0
