@@ -20,7 +20,7 @@ _CPP = "|".join(
         r'#\s*include\s*(?:<\w+>|.*\.h(?:h|pp|xx)[>"])',
         r'[^"\n]*(?:\w::[\w~]|\bconstexpr\s+\w|\bnoexcept\b|_cast<|\)\s*(?:const|override)\s*[;{])',
         r'[^"\n]*\boperator\s*(?:\(\)|\[\]|[-+*/<>=!]+)\s*\(',
-        r"(?:struct|union)\s+\w+\s*\{[^{}#]*[\w ]\([^()]*\)\s*[{:]",  # a method
+        r"(?:struct|union)\s+\w+\s*\{[^{}#]*[\w ]\([^()]*\)\s*(?:\{|:\s*[A-Za-z_])",  # a method
         # A parameter that is a reference, or has a default.
         r"\w+ (?:\w+ )?\w+\((?:[\w *]+, )*(?:const \w+ ?&|\w+& |\w+ &\w|\w+ \w+ ?=[^=])",
     ]

@@ -9,16 +9,16 @@ _OPENING = re.compile(
     | (?: // | [\#;%'!] | -- | "use\  | (?:package|import|using|namespace|declare|part)\b ) [^\n]* )*''',
     re.DOTALL | re.VERBOSE,
 )
-_MARKS = re.compile(rb"""^[-\s/*#;%'"!=({]+|<(?:!--|\?php)|[-\s/*#='"]+$""")
+_MARKS = re.compile(rb"""^[-\s/*#;%'"!=({[]+|<(?:!--|\?php)|[-\s/*#='"]+$""")
 _WRAPPED = re.compile(rb"(?<=[A-Za-z])\n(?=[a-z])")
 _END_OF_CLAUSE = re.compile(rb"[.!;:,](?:\s+|$)|\s+[-*/]+\s+|\s*[\n()]\s*")
 
-_WHAT = rb"(?:source\ (?:file|code)|file|code|source|class|module|header|parser|form)"
+_WHAT = rb"(?:source\ (?:file|code)|file|code|source|class|module|header|parser|form|content)"
 _TERMS = {
     b"what": _WHAT,
     b"this_is": rb"(?:this\ %s(?:\ \S+)?\ (?:is|was|has\ been))" % _WHAT,
     b"by_machine": rb"(?:(?:auto|automatically|machine|mechanically)[- ]?generated|generated\ automatically)",
-    b"origin": rb"(?:$|\ (?:by|from|with|using|via|on|at|and)\b(?!\ hand)|\ do\ not)",
+    b"origin": rb"(?:$|\ (?:by|from|with|using|via|for|on|at|and)\b(?!\ hand)|\ do\ not)",
     b"tool": rb"(?:django\ \d|cython|the\ protocol|the\ grpc|swig|re2c|ragel|antlr|javacc)",
 }
 # These two are matched from the start of a clause, so that the file itself is what is called generated.
