@@ -16,13 +16,28 @@ from pathlib import Path
 import numpy as np
 from trailers import write_labels
 
+from astonish.history.git.repository import Repository
+from astonish.history.opening import open_history
 from astonish.report.plots import plot_reliability
-from astonish.risk.evaluation.metrics import Band
+from astonish.risk.evaluation.label_files import (
+    attach_commit_labels,
+    attach_line_labels,
+    read_commit_labels,
+    read_line_labels,
+)
+from astonish.risk.evaluation.lines import rank_lines
+from astonish.risk.evaluation.metrics import Band, mean_metrics
 
 # Features and settings were chosen on these alone, and on the repositories behind the prior.
 TUNED_ON = [f"commons-{name}" for name in ("lang", "math", "compress", "io", "codec", "collections", "dbcp")]
 MEASURES = ("auc", "average_precision", "precision_in_top_tenth", "brier")
 MODELS = ("default", "own", "prior", "kamei", "largest-first")
+LINE_RISKS = """
+import astonish, json, sys
+for commit in sys.argv[2:]:
+    lines = astonish.assess(sys.argv[1], commit, top=0).commits[0].lines
+    print(json.dumps([(line.path, line.line - 1, line.risk) for line in lines]))
+"""
 
 
 def evaluate(python, repository, labels, line_labels):
@@ -33,14 +48,37 @@ def evaluate(python, repository, labels, line_labels):
     return json.loads(subprocess.run([*command, *options], stdout=subprocess.PIPE, check=True).stdout)
 
 
+def earlier_lines(python, repository, labels, line_labels, found):
+    """The line measures of what the earlier `risk` says of the same commits, which sees no label."""
+    with open_history(Repository.find(repository)) as history:
+        changes = attach_commit_labels(history, read_commit_labels(labels))[0].changes
+        tested = [change for change in changes if change.product_files][
+            -sum(f["test"] for f in found["folds"]) :
+        ]
+        buggy, random = (
+            attach_line_labels(history, read_line_labels(line_labels))[0],
+            np.random.default_rng(0),
+        )
+        tested = [change for change in tested if rank_lines(change, {}, buggy.get(change, ()), random)]
+        command = [python, "-c", LINE_RISKS, repository, *(change.commit.hash for change in tested)]
+        printed = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.splitlines()
+        rows = [
+            rank_lines(
+                change, {(path, row): risk for path, row, risk in json.loads(line)}, buggy[change], random
+            )
+            for change, line in zip(tested, printed, strict=True)
+        ]
+    return mean_metrics([row["model"] for row in rows])
+
+
 def measure(repository, labels, line_labels, earlier):
     """An evaluation, with the earlier release's out-of-the-box model as one more row."""
     found = evaluate(sys.executable, repository, labels, line_labels)
     if earlier:
         before = evaluate(earlier, repository, labels, line_labels)
         found["pooled"]["earlier"] = before["pooled"].get("out-of-the-box", before["pooled"]["default"])
-        if before["lines"]:
-            found["lines"]["earlier"] = before["lines"]["default"]
+        if found["line_commits"]:
+            found["lines"]["earlier"] = earlier_lines(earlier, repository, labels, line_labels, found)
     return found
 
 

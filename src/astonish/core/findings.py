@@ -96,7 +96,8 @@ class Standing:
             words, count = "Riskier than", self.riskier_than
         else:
             return f"About as risky as most of the last {self.recent} changes to code here"
-        return f"{words} {'all' if count == self.recent else count} of the last {self.recent} changes to code here"
+        share = "all" if count == self.recent else count
+        return f"{words} {share} of the last {self.recent} changes to code here"
 
 
 @dataclass(frozen=True)

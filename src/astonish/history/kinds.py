@@ -121,7 +121,7 @@ _BY_PATH = Layout()
 
 
 def _importers(git: Git, where: str, folder: str) -> list[str]:
-    """The files that import a folder by its name, among those of its project. `where` is as for `git grep`."""
+    """The files of a folder's project that import it by its name. `where` is as for `git grep`."""
     project, _, name = folder.rpartition("/")
     within = re.sub(r"[*?[\\]", r"\\\g<0>", f"{project}/") if project else ""
     patterns = [part for pattern in _IMPORTS.values() for part in ("-e", pattern.format(name=name))]
