@@ -8,6 +8,7 @@ import numpy as np
 from astonish.core.errors import AstonishError
 from astonish.syntax.antlr import AntlrParser
 from astonish.syntax.code import Category, classify
+from astonish.syntax.detection import language_in
 from astonish.syntax.document import Document
 from astonish.syntax.functions import Function, distinct, locate
 from astonish.syntax.languages import LANGUAGES, roles
@@ -58,6 +59,7 @@ def parse(content: bytes | str, language: str | AntlrParser) -> Parsed:
     if isinstance(language, AntlrParser):
         tree, functions = language.parse(source)
         return Parsed(tree, [function for function, _ in functions], False)
+    language = language_in(source.text, language) or language
     if language not in LANGUAGES:
         raise AstonishError(f"no grammar for {language!r}; choose one of {', '.join(LANGUAGES)}")
     document = Document.of(source, language)
