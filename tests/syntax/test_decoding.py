@@ -77,6 +77,10 @@ def test_a_stray_byte_leaves_utf_8_as_it_is(words):
         ("да", "cp1251"),
         ("こんにちは", "shift_jis"),
         ("可能", "cp932"),
+        ("表", "cp932"),
+        ("ありがとうございます", "cp932"),
+        ("감사합니다", "euc-kr"),
+        ("你好世界", "gbk"),
     ],
 )
 def test_one_word_is_enough(word, encoding):

@@ -8,6 +8,9 @@ _ENCODINGS = (
     *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
     *("cp1252", "latin-1", "cp1251", "cp932", "gb18030", "cp949"),
 )
+# The detector is made for pages of prose. Without the English word it calls a lone `café` Cyrillic. Without
+# the three pairs, which any candidate can decode, it finds Japanese in kana alone too uniform to be Japanese.
+_PADDING = b"#functions#\x89X\x8bX\x9bX"
 _FOREIGN_WORD = re.compile(rb"(?<![A-Za-z])[A-Za-z]*+[\x80-\xff][\x40-\xff]*")
 
 
@@ -37,9 +40,8 @@ def _encoding_of(content: bytes) -> str:
         return "utf-8"
     import chardet
 
-    # One English word stands for the code. Without it, a lone `café` may be called Cyrillic.
     found = chardet.detect(
-        content if is_wide else b"#".join([b"", b"function", *words, b""]),
+        content if is_wide else b"#".join([_PADDING, *words, b""]),
         include_encodings=_ENCODINGS,
         prefer_superset=True,
         compat_names=False,
