@@ -74,6 +74,8 @@ def test_a_stray_byte_leaves_utf_8_as_it_is(words):
     [
         ("café", "latin-1"),
         ("£5", "latin-1"),
+        ("vacío", "latin-1"),
+        ("où", "latin-1"),
         ("да", "cp1251"),
         ("こんにちは", "shift_jis"),
         ("可能", "cp932"),

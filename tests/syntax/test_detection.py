@@ -97,6 +97,12 @@ def test_what_cannot_be_scored_is_listed(repo):
     ]
 
 
+def test_a_new_template_in_the_work_tree_is_listed(repo):
+    repo.commit("Start", {"f.m": MATLAB})
+    repo.write({"a.razor": "@n\n", "node_modules/p/a.ejs": "<%= n %>\n"})
+    assert [file.path for file in assess(repo, jobs=1).commits[0].unscored] == ["a.razor"]
+
+
 def test_a_corpus_sorts_files_by_their_content(repo):
     repo.write({"a.h": C_HEADER, "b.h": "class B {};", "f.m": MATLAB, "c.inc": PHP, "d.razor": "@n"})
     loaded = load_corpus(repo.path, jobs=1)

@@ -138,7 +138,7 @@ def test_a_rename_must_reach_the_hidden_arm(repo):
 
 PIECES = [
     *"class struct enum namespace template operator public static int if else API f".split(),  # noqa: SIM905
-    *'; : :: , = * ~ -> 1 \' /* */ // \\ R"( "'.split(),
+    *'( ) { } [ ] < > ; : :: , = * ~ -> 1 \' /* */ // \\ R"( "'.split(),  # noqa: SIM905
     *("\n", "\n#if A\n", "\n#if 0\n", "\n#else\n", "\n#endif\n", "\n#define A ", "#"),
 ]
 

@@ -100,17 +100,19 @@ class Kinds:
             return Kind("", None, False)
         if settings.excludes(path):
             return Kind(language, "excluded by the settings", False)
-        if unscorable := why_unscorable(path):
-            return Kind(language, unscorable, False)
         if (below := settings.below_included(path)) is not None:
             # What is named is the project's own. A folder of tests or packages inside it is still that.
-            left_out, is_product = _BY_PATH.why_left_out(below), _BY_PATH.is_product(below)
+            left_out, is_product = (
+                _BY_PATH.why_left_out(below) or why_unscorable(path),
+                _BY_PATH.is_product(below),
+            )
             return Kind(language, left_out, is_product and not settings.is_test(path), is_vouched_for=True)
         said = self._attributes.of(path)
         reasons = [layout.why_left_out(path) for layout in self._layouts]
         left_out = reasons[0] if all(reasons) else None
         left_out = None if said.get(left_out or "") is False else left_out
         left_out = next((name for name in ("vendored", "generated") if said.get(name)), left_out)
+        left_out = left_out or why_unscorable(path)
         is_product = any(layout.is_product(path) for layout in self._layouts)
         if "documentation" in said:
             is_product = not said["documentation"] and _BY_PATH.is_product(path.rpartition("/")[2])

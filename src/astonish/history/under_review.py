@@ -15,6 +15,7 @@ from astonish.history.git.uncommitted import Touched, check_size, staged_tree, w
 from astonish.history.narrowing import beyond_all, within
 from astonish.history.opening import History
 from astonish.history.substance import substance_of
+from astonish.syntax.detection import why_unscorable
 
 LATEST = 20
 
@@ -69,7 +70,10 @@ def _uncommitted(
     else:
         inside = [file for file in touched if scope.holds(decode_path(file.path))]
         found = work_tree(
-            clone.repository, clone.objects, inside, lambda path: bool(history.kinds.of(path).left_out)
+            clone.repository,
+            clone.objects,
+            inside,
+            lambda path: history.kinds.of(path).left_out not in (None, why_unscorable(path)),
         )
         if found is None:
             return None

@@ -8,9 +8,6 @@ _ENCODINGS = (
     *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
     *("cp1252", "latin-1", "cp1251", "cp932", "gb18030", "cp949"),
 )
-# The detector is made for pages of prose. Without the English word it calls a lone `café` Cyrillic. Without
-# the three pairs, which any candidate can decode, it finds Japanese in kana alone too uniform to be Japanese.
-_PADDING = b"#functions#\x89X\x8bX\x9bX"
 _FOREIGN_WORD = re.compile(rb"(?<![A-Za-z])[A-Za-z]*+[\x80-\xff][\x40-\xff]*")
 
 
@@ -41,9 +38,19 @@ def _encoding_of(content: bytes) -> str:
     import chardet
 
     found = chardet.detect(
-        content if is_wide else b"#".join([_PADDING, *words, b""]),
+        content if is_wide else _sample(words),
         include_encodings=_ENCODINGS,
         prefer_superset=True,
         compat_names=False,
     )
     return found["encoding"] or "utf-8"  # it has no name for what is binary
+
+
+def _sample(words: list[bytes]) -> bytes:
+    """The words, padded for a detector that is made for pages of prose.
+
+    Without an English word it calls a lone `café` Cyrillic. It also wants Shift-JIS to use several of the
+    lead bytes, which kana alone do not, so a text that has one of them is given three more.
+    """
+    sample = b"#".join([b"", b"function", *words, b""])
+    return sample + b"\x89X\x8bX\x9bX#" if re.search(rb"[\x81-\x9f]", sample) else sample
