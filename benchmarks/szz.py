@@ -1,11 +1,12 @@
-"""SZZ against an oracle: python benchmarks/szz.py ORACLE.csv CLONES [--resolves yes|untried]
+"""SZZ against an oracle: python benchmarks/szz.py ORACLE.csv CLONES [--part yes|tuning|held-out]
 
 CLONES holds a clone named OWNER+NAME for each repository; pairs without one are left out. No variant may read
-hashes from a fix's message, because the oracle was built from them.
+hashes from a fix's message, because the oracle was built from them. Tune on `yes` and `tuning` alone.
 """
 
 import argparse
 import csv
+import hashlib
 import subprocess
 import tempfile
 from collections import Counter, defaultdict
@@ -15,6 +16,29 @@ import astonish
 from astonish.history.git.repository import Repository
 from astonish.history.szz.tracing import VARIANTS
 from astonish.syntax.paths import is_product
+
+SEED = 14
+
+
+def part_of(row):
+    """The repositories of the untried pairs are split in two by a seeded hash of their names."""
+    if row["resolves"] != "untried":
+        return row["resolves"]
+    return "held-out" if hashlib.sha256(f"{SEED} {row['repo']}".encode()).digest()[0] % 2 else "tuning"
+
+
+def read_pairs(oracle, clones, part):
+    """For each clone, each fix with its inducing commits."""
+    pairs = defaultdict(lambda: defaultdict(set))
+    for row in csv.DictReader(oracle.open()):
+        clone = clones / row["repo"].replace("/", "+")
+        if part_of(row) == part and clone.exists():
+            fix, inducing = (
+                Repository.find(clone).try_resolve(row[f"{role}_commit"]) for role in ("fix", "inducing")
+            )
+            if fix and inducing:
+                pairs[clone][fix].add(inducing)
+    return pairs
 
 
 def by_pydriller(clone, fixes):
@@ -33,35 +57,33 @@ def by_pydriller(clone, fixes):
         return found
 
 
+def answers(variant, clone, fixes, jobs):
+    if variant == "PyDriller":
+        return by_pydriller(clone, fixes)
+    traced = astonish.szz(clone, list(fixes), variant=variant, trust_messages=False, jobs=jobs).fixes
+    return {found.fix: set(found.inducing) for found in traced}
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("oracle", type=Path)
     parser.add_argument("clones", type=Path)
-    parser.add_argument("--resolves", default="yes")
+    parser.add_argument("--part", choices=["yes", "tuning", "held-out"], default="yes")
+    parser.add_argument("--variants", nargs="+", default=["PyDriller", *VARIANTS])
+    parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
-    pairs = defaultdict(lambda: defaultdict(set))
-    for row in csv.DictReader(options.oracle.open()):
-        clone = options.clones / row["repo"].replace("/", "+")
-        if row["resolves"] == options.resolves and clone.exists():
-            fix, inducing = (
-                Repository.find(clone).try_resolve(row[f"{role}_commit"]) for role in ("fix", "inducing")
-            )
-            if fix and inducing:
-                pairs[clone][fix].add(inducing)
+    pairs = read_pairs(options.oracle, options.clones, options.part)
     named, right, wanted = Counter(), Counter(), 0
     for clone, truth in pairs.items():
-        answers = {"PyDriller": by_pydriller(clone, truth)}
-        for variant in VARIANTS:
-            traced = astonish.szz(clone, list(truth), variant=variant, trust_messages=False).fixes
-            answers[variant] = {found.fix: set(found.inducing) for found in traced}
         wanted += sum(map(len, truth.values()))
-        for name, found in answers.items():
+        for name in options.variants:
+            found = answers(name, clone, truth, options.jobs)
             named[name] += sum(map(len, found.values()))
             right[name] += sum(len(found[fix] & truth[fix]) for fix in truth)
     print(f"{wanted} pairs in {len(pairs)} repositories\n| Variant | Precision | Recall | F1 |")
     for name, count in named.items():
         print(
-            f"| {name} | {right[name] / count:.2f} | {right[name] / wanted:.2f} | "
+            f"| {name} | {right[name] / count:.3f} | {right[name] / wanted:.3f} | "
             f"{2 * right[name] / (count + wanted):.3f} |"
         )
 

@@ -101,7 +101,7 @@ def mine(
         commits = history.ancestry.behind(history.commits[tip]) if tip else []
         tracer = Tracer(history)
         tracer.parse_all(commits)
-        evidence = history.fixes.among(commits)
+        evidence, authors = history.fixes.among(commits), history.authors.of(commits)
         links = {
             fix: {cause.commit: len(cause.lines) for cause in causes}
             for fix, causes in tracer.links_among(commits).items()
@@ -127,7 +127,7 @@ def mine(
                 rows["function_changes"] += _function_rows(commit, change, code)
                 left_out.update(file.reason for file in change.left_out)
             flags = commit in links, commit in inducing, is_bulk, not change.is_known
-            rows["commits"].append((*_commit_row(commit, change, edits), *flags))
+            rows["commits"].append((*_commit_row(commit, authors[commit], change, edits), *flags))
             left_out.update(edit.skipped for edit in edits)
             bulk, parse_errors = bulk + is_bulk, parse_errors + sum(edit.has_error for edit in edits)
         columns = {**_COLUMNS, "function_changes": _COLUMNS["function_changes"] + _CODE_COLUMNS * code}
@@ -141,11 +141,11 @@ def mine(
         )
 
 
-def _commit_row(commit: Commit, change: Change, edits: Sequence[Edit]) -> Row:
+def _commit_row(commit: Commit, author: str, change: Change, edits: Sequence[Edit]) -> Row:
     return (
         commit.hash,
         " ".join(commit.parents),
-        commit.author,
+        author,
         commit.author_time,
         commit.time,
         commit.message.rstrip(),

@@ -16,6 +16,7 @@ from astonish.history.edits.tallies import Tallies
 from astonish.history.fixes.definition import Fixes
 from astonish.history.fixes.trackers import Bugs, read_bugs
 from astonish.history.git.ancestry import Ancestry
+from astonish.history.git.authors import Authors
 from astonish.history.git.commits import Commit, Commits
 from astonish.history.git.configuration import IGNORE_FILE, configured_bugs, ignored_revisions, settings_at
 from astonish.history.git.diffs import TreeDiffs
@@ -50,6 +51,7 @@ class History:
         self.clone, self.settings = clone, settings
         self.commits, self.jobs, self.progress = clone.commits, clone.jobs, clone.progress
         self.ancestry = Ancestry(clone.commits)
+        self.authors = Authors(clone.repository, clone.objects, settings)
         self.edits = Edits(clone.objects, clone.cache, clone.gaps, clone.crew, clone.progress)
         self.tallies = Tallies(clone.objects, clone.cache, clone.gaps, clone.crew, clone.progress)
         diffs = TreeDiffs(clone.objects, clone.cache, clone.gaps, clone.progress)
@@ -57,7 +59,7 @@ class History:
         listed = ignored_revisions(clone.repository, settings)
         found = clone.commits.named(listed)
         self.ignored, self._unknown_ignored = set(found.values()), [n for n in listed if n not in found]
-        self.fixes = Fixes(self.changes, clone.cache, settings, bugs, self.ignored)
+        self.fixes = Fixes(clone.commits, self.changes, clone.cache, settings, bugs, self.ignored)
         self.paths_key = digest(settings.of_paths)
         """For cached results that depend on which files are source and product."""
         self.labels_key = digest(self.paths_key, self.fixes.key, sorted(clone.repository.shallow))

@@ -105,7 +105,7 @@ class RecentPast:
                     written = self._written_by(touch.file)
                     if any(name in written[text] or texts.count(text) == 1 for text in own & written.keys()):
                         found.append(touch.commit)
-        return held
+        return [self._fixes.distinct_among(found) if len(found) > 1 else found for found in held]
 
     def _touches(self, change: Change, file: FileChange) -> list[Touch]:
         """The recent changes to a file, through renames, newest first."""

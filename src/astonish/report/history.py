@@ -3,9 +3,19 @@
 from collections.abc import Iterator
 from typing import Any
 
-from astonish.core.text import counted, printable
+from astonish.core.text import counted, printable, shortened
 from astonish.history.export import Mined
+from astonish.history.szz.clues import Action
 from astonish.history.szz.commands import Tracing
+from astonish.history.szz.evidence import Evidence
+
+_MOST_LINES, _MOST_COLUMNS = 5, 160  # shown for a commit; JSON has them all
+_WHAT_THE_FIX_DID = {
+    Action.PUT_BACK: "it deleted this line, and the fix put it back",
+    Action.CHANGED: "the fix changed it to",
+    Action.REMOVED: "the fix removed it",
+    Action.ADDED_BESIDE: "the fix added beside it",
+}
 
 
 def mined_json(mined: Mined) -> dict[str, Any]:
@@ -31,5 +41,22 @@ def tracing_lines(tracing: Tracing) -> Iterator[str]:
         chances = {candidate.commit: f" ({candidate.chance:.0%})" for candidate in traced.candidates}
         for commit in traced.inducing:
             yield f"  induced by {commit}{chances.get(commit, '')}  {printable(tracing.subjects[commit])}"
+            if traced.named_by_message:
+                yield "    The fix's message names this commit."
+            yield from _evidence_lines([line for line in traced.evidence if line.commit == commit])
         if traced.note:
-            yield f"  no inducing commit: {traced.note}"
+            yield f"  cannot tell the cause: {traced.note}"
+
+
+def _evidence_lines(evidence: list[Evidence]) -> Iterator[str]:
+    for line in evidence[:_MOST_LINES]:
+        yield f"    {printable(line.path)}:{line.line}  {_code(line.code)}"
+        done = _WHAT_THE_FIX_DID[Action(line.action)]
+        is_new = line.fix_code is not None and line.action != Action.PUT_BACK
+        yield f"      {done}: {_code(line.fix_code or '')}" if is_new else f"      {done}"
+    if len(evidence) > _MOST_LINES:
+        yield f"    and {counted(len(evidence) - _MOST_LINES, 'more line')}"
+
+
+def _code(text: str) -> str:
+    return printable(shortened(text.expandtabs(1), _MOST_COLUMNS))

@@ -25,7 +25,9 @@ def bits_around_fixes(history: History, tip: str, seed: int) -> list[list[Any]]:
     One model scores all three: that of the project just before the fix, less the buggy and the untouched
     lines. Otherwise the fix would look natural only for resembling the bug.
     """
-    fixes = history.changes.of_each(list(history.fixes.among(history.ancestry.behind(history.commits[tip]))))
+    fixes = history.changes.of_each(
+        history.fixes.distinct_among(history.ancestry.behind(history.commits[tip]))
+    )
     small = [
         fix
         for fix in fixes

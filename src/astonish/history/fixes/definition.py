@@ -9,16 +9,19 @@ from astonish.core.settings import Settings
 from astonish.core.text import counted
 from astonish.history.changes import Change, Changes
 from astonish.history.fixes import messages
+from astonish.history.fixes.backports import Backports
 from astonish.history.fixes.trackers import Bugs
-from astonish.history.git.commits import Commit
+from astonish.history.git.commits import Commit, Commits
 
 _SHAPE = "shape"  # the message allows it, and the change must settle it
 _MOST_LINES_OF_A_LIKELY_FIX = 30
+_LONG_HISTORY = 40  # commits, among which any project has fixed something
 
 
 class Fixes:
     def __init__(
         self,
+        commits: Commits,
         changes: Changes,
         cache: Cache,
         settings: Settings,
@@ -26,6 +29,7 @@ class Fixes:
         ignored: Collection[Commit],
     ) -> None:
         self._changes, self._settings, self._bugs, self._ignored = changes, settings, bugs, ignored
+        self._backports = Backports(commits, changes)
         self._stage = cache.stage("messages", messages.__name__)
         self._claims: dict[Commit, str | None] = {}
         self._evidence: dict[Commit, str | None] = {}
@@ -34,7 +38,7 @@ class Fixes:
         """For cached results that depend on what a fix is."""
 
     def among(self, commits: Sequence[Commit]) -> dict[Commit, str]:
-        """The fixes, in the order given, each with its evidence."""
+        """The fixes, in the order given, each with its evidence. Each commit is judged on its own."""
         self._read_messages(unjudged := [commit for commit in commits if commit not in self._evidence])
         self._evidence |= dict.fromkeys(unjudged)
         claimed = self._changes.of_each([commit for commit in unjudged if self._claims[commit]])
@@ -46,6 +50,12 @@ class Fixes:
             if _bears_out(change, claim := self._claims[change.commit]):
                 self._evidence[change.commit] = claim
         return {commit: evidence for commit in commits if (evidence := self._evidence[commit])}
+
+    def distinct_among(self, commits: Sequence[Commit]) -> list[Commit]:
+        """The fixes, each counted once: a backport is left out if its original is among these commits."""
+        fixes = list(self.among(commits))
+        backports = self._backports.among(fixes)
+        return [fix for fix in fixes if fix not in backports]
 
     def claimed_among(self, commits: Sequence[Commit]) -> list[Commit]:
         """The commits whose messages say that they are fixes. Nothing is parsed to check that."""
@@ -63,15 +73,24 @@ class Fixes:
         return any(self._bugs and self._bugs.named_in(commit.message) for commit in commits)
 
     def warnings(self, searched: Collection[Commit]) -> list[str]:
-        if self._bugs is None:
-            return []
-        found = list(self._bugs.warnings)
+        """What may keep the fixes among these commits from being found."""
+        found = list(self._bugs.warnings) if self._bugs is not None else []
         if self._bugs and searched and not self.uses_tracker(searched):
             found.append(
                 f"No commit names any of the tracker's {counted(len(self._bugs.created), 'bug')} "
                 f"({counted(len(searched), 'commit')} searched)."
             )
+        elif not self._bugs and len(searched) >= _LONG_HISTORY and not self._has_any(list(searched)):
+            found.append(
+                f"No fix was recognised in {counted(len(searched), 'commit')}. If this project marks its "
+                "fixes in words of its own, list them under fix-patterns in the settings."
+            )
         return found
+
+    def _has_any(self, commits: Sequence[Commit]) -> bool:
+        """Whether any is a fix. To spare a review the parsing, a claim that touches the product will do."""
+        claimed = self._changes.of_each(self.claimed_among(commits))
+        return any(change.product_files for change in claimed) or bool(self.among(commits))
 
     def _read_messages(self, commits: Sequence[Commit]) -> None:
         if not (unread := [commit for commit in commits if commit not in self._claims]):

@@ -1,8 +1,14 @@
 """Which messages say that a commit fixes a defect."""
 
 import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from astonish.history.fixes.languages import Meaning, meaning_of, spaced
+from astonish.history.fixes.squashes import take_apart
 
 _MAX_MESSAGE = 5000  # a longer one is a pasted log
+_MAX_SQUASH = 200_000  # git lists the first commit last
 
 
 def _pattern(source: str) -> re.Pattern[str]:
@@ -81,12 +87,26 @@ _NEW_WORK = _pattern(
     rf"""(?:\[?{_ISSUE}\]?[:.\s-]*)? (?:add(?:s|ed|ing)?|(?:implement|introduc|support|bump|upgrad|releas
     |prepar|document|renam|refactor|deprecat|initial)(?:e?s?|ed|ing))\b"""
 )
+# What a branch's later commits say when they only finish its first.
+_FOLLOW_UP = _pattern(
+    rf"""\b(?:{_UPKEEP}|review\w*|feedback|suggestions?|wip|oops|clean\ ?up|tidy|format|changeset|fixup)\b
+    | ^merge\b | ^update\ \S+\.\w+$"""
+)
+_BARE_FIX = _pattern(r"^\W*(?:(?:small|minor|more|another)\ )?fix(?:e[sd])?(?:\ (?:it|again|up))?\W*$")
+_CLOSING_LINE = _pattern(rf"^(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?):?\ +(?:{_ISSUE}|[0-9a-f]{{7,}}\b).*")
+
+
+class _Parts(NamedTuple):
+    whole: str  # without the commits that a squash lists, which may only mend work that was never merged
+    subject: str
+    body: str
+    squashed: list[str]  # the subjects of those commits, oldest first
 
 
 def claim(message: str) -> str:
     """How a message marks a fix: as in `fix_evidence`, by a "trailer", or perhaps by "shape". Else empty."""
     evidence = fix_evidence(message)
-    if evidence != "revert" and blamed_hashes(message):
+    if evidence != "revert" and blamed_hashes(_parts(message).whole):
         return "trailer"
     return evidence or ("shape" if may_be_fix(message) else "")
 
@@ -97,15 +117,17 @@ def fix_evidence(message: str) -> str | None:
     >>> [fix_evidence(text) for text in ("fix(parser): stop at EOF", "Fix a typo", "Handle EOF, fixes #7")]
     ['conventional', None, 'issue']
     """
-    message, subject, body = _parts(message)
+    message, subject, body, squashed = _parts(message)
     if _REVERT.match(message):
         return "revert"
-    if _is_upkeep(subject):
+    meaning = meaning_of(subject)
+    if _is_upkeep(subject, meaning):
         return None
     if convention := _CONVENTIONAL.match(subject):
         is_fix = convention["type"].lower().endswith("fix")
         return "conventional" if is_fix and not _UPKEEP_SCOPE.fullmatch(convention["scope"] or "") else None
-    if _NEW_WORK.match(subject) and not _FIX.search(_FIXES_ISSUE.sub("", subject)):
+    only_adds = _NEW_WORK.match(subject) and not _FIX.search(_FIXES_ISSUE.sub("", subject))
+    if only_adds or meaning is Meaning.NEW_WORK:
         # "Add X, fixes #3" closes a request, unless the message also tells of a defect.
         if _FIXES_ISSUE.search(message) and (_SYMPTOM.search(message) or _GAP.search(subject)):
             return "issue"
@@ -113,11 +135,13 @@ def fix_evidence(message: str) -> str | None:
     names_issue = _NAMES_ISSUE.search(message)
     if _FIXES_ISSUE.search(message) or (names_issue and _FAILURE.search(subject)):
         return "issue"
-    if _FIX.search(subject) or _SYMPTOM.search(subject) or _MENDING.match(subject):
+    if meaning is Meaning.FIX or _FIX.search(subject) or _SYMPTOM.search(subject) or _MENDING.match(subject):
+        return "keyword"
+    if squashed and _is_one_fix(squashed):
         return "keyword"
     if not (names_issue or "fix" in body.lower()):  # spares most long bodies the slow patterns
         return None
-    body = _UPKEEP_FIX.sub("", body)
+    body = _UPKEEP_FIX.sub("", _BARE_FIX.sub("", body))
     if _FIX_SENTENCE.search(body):
         return "keyword"
     return "issue" if names_issue and _SYMPTOM.search(body) else None
@@ -125,9 +149,12 @@ def fix_evidence(message: str) -> str | None:
 
 def may_be_fix(message: str) -> bool:
     """It names an issue, and does not say that it adds or reshapes. The change itself must settle it."""
-    message, subject, _ = _parts(message)
+    message, subject, *_ = _parts(message)
     is_other = _CONVENTIONAL.match(subject) or _RESHAPING.search(subject) or _NEW_WORK.match(subject)
-    return bool(_NAMES_ISSUE.search(message)) and not is_other and not _is_upkeep(subject)
+    if is_other or not _NAMES_ISSUE.search(message):
+        return False
+    meaning = meaning_of(subject)
+    return meaning is not Meaning.NEW_WORK and not _is_upkeep(subject, meaning)
 
 
 def blamed_hashes(message: str) -> list[str]:
@@ -139,16 +166,30 @@ def blamed_hashes(message: str) -> list[str]:
     return _BLAME.findall(message[:_MAX_MESSAGE])
 
 
-def _parts(message: str) -> tuple[str, str, str]:
-    message = message[:_MAX_MESSAGE].replace("\r", "").strip()
-    subject, _, body = message.partition("\n")
+@lru_cache(maxsize=1)  # each test of a message asks
+def _parts(message: str) -> _Parts:
+    summary, commits = take_apart(message[:_MAX_SQUASH].replace("\r", "").strip())
+    listed = [commit[:_MAX_MESSAGE].partition("\n") for commit in commits]
+    # What a branch closes is often written under one of its commits.
+    closed = [line for *_, body in listed for line in _CLOSING_LINE.findall(body)]
+    whole = spaced("\n\n".join([summary, *closed])[:_MAX_MESSAGE])
+    subject, _, body = whole.partition("\n")
     if re.fullmatch(r"\W*[A-Z][A-Z0-9]+-\d+\W*", subject):  # a bare issue key; the summary follows
         summary, _, body = body.lstrip().partition("\n")
         subject = f"{subject} {summary}"
-    return message, subject, body
+    return _Parts(whole, subject, body, [subject for subject, *_ in listed])
 
 
-def _is_upkeep(subject: str) -> bool:
+def _is_one_fix(subjects: list[str]) -> bool:
+    """A branch's first commit had no unmerged work to mend. It is a fix, and the rest only follow it up."""
+    first, *later = subjects
+    if _BARE_FIX.match(first) or not fix_evidence(first):
+        return False
+    return all(_FOLLOW_UP.search(subject) or fix_evidence(subject) for subject in later)
+
+
+def _is_upkeep(subject: str, meaning: Meaning | None) -> bool:
     """A typo that crashed the program is a defect, as is the second half of "fix docs and fix parsing"."""
     rest, found = _UPKEEP_FIX.subn("", subject)
-    return bool(found) and not _DEFECT.search(subject) and not _FIX.search(rest.partition(" and ")[2])
+    is_upkeep = meaning is Meaning.UPKEEP or (bool(found) and meaning is not Meaning.FIX)
+    return is_upkeep and not _DEFECT.search(subject) and not _FIX.search(rest.partition(" and ")[2])

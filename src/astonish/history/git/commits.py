@@ -22,12 +22,13 @@ class Commit:
 
     hash: str
     parents: tuple[str, ...] = field(repr=False)  # those that this clone holds
-    author: str  # an e-mail address
+    author: str  # an e-mail address as it was recorded; `Authors` knows whose it is
     author_time: int
     time: int
     message: str = field(repr=False)
     is_merge: bool
     is_boundary: bool = False  # its first parent is not in this clone
+    author_name: str = field(default="", repr=False)
 
     @classmethod
     def parse(cls, name: str, raw: bytes) -> "Commit":
@@ -40,6 +41,7 @@ class Commit:
             else:
                 headers[key] = value
         author, _, author_time = headers.get(b"author", b"").rpartition(b">")
+        author_name, _, address = author.rpartition(b"<")
         try:
             text = message.decode(headers.get(b"encoding", b"utf-8").decode(), errors="replace")
         except (LookupError, ValueError):
@@ -47,7 +49,8 @@ class Commit:
         return cls(
             hash=name,
             parents=tuple(parents),
-            author=author.rpartition(b"<")[2].decode(errors="replace").lower(),
+            author=address.decode(errors="replace").lower(),
+            author_name=author_name.strip().decode(errors="surrogateescape"),
             author_time=_seconds(author_time),
             time=_seconds(headers.get(b"committer", b"").rpartition(b">")[2]),
             message=text,

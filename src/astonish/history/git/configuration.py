@@ -46,12 +46,15 @@ def configured_bugs(
 
 
 def ignored_revisions(repository: Repository, settings: Settings) -> list[str]:
-    """The names in `.git-blame-ignore-revs`, from where the settings came, or else from HEAD."""
-    found = _read(repository, settings.revision, IGNORE_FILE) or _read(
-        repository, settings.revision or "HEAD", IGNORE_FILE
-    )
-    lines = found.get(IGNORE_FILE, b"").decode("utf-8-sig", errors="replace").splitlines()
-    return [words[0] for line in lines if (words := line.partition("#")[0].split())]
+    """The names in `.git-blame-ignore-revs`."""
+    text = kept_with_settings(repository, settings, IGNORE_FILE).decode("utf-8-sig", errors="replace")
+    return [words[0] for line in text.splitlines() if (words := line.partition("#")[0].split())]
+
+
+def kept_with_settings(repository: Repository, settings: Settings, name: str) -> bytes:
+    """A file from where the settings came, or else from HEAD. Empty if there is none."""
+    revision = settings.revision
+    return (_read(repository, revision, name) or _read(repository, revision or "HEAD", name)).get(name, b"")
 
 
 def _read(repository: Repository, revision: str | None, *names: str) -> dict[str, bytes]:

@@ -18,10 +18,6 @@ def check_size(files: int, what: str) -> None:
         )
 
 
-def author_of_new_commits(repository: Repository) -> str:
-    return repository.git.line("config", "--default=", "user.email").strip().lower()
-
-
 def staged_tree(repository: Repository, objects: Objects) -> str:
     if repository.work_tree is None:
         raise AstonishError("--staged needs a work tree, and there is none here")

@@ -9,6 +9,7 @@ from astonish.core.types import Paths, StrPath
 from astonish.history.changes import Change
 from astonish.history.git.repository import Repository
 from astonish.history.opening import open_history
+from astonish.history.szz.evidence import Evidence, read_evidence
 from astonish.history.szz.origins import UNKNOWN, Origins, split
 from astonish.history.szz.tracing import Tracer
 from astonish.history.szz.versions import Versions
@@ -25,7 +26,9 @@ class Traced:
     fix: str
     inducing: list[str]  # likeliest first; for the other variants, latest first
     candidates: list[Candidate]  # all that the default variant weighed
-    note: str | None  # why there are none
+    note: str | None  # why it cannot tell, if it names none
+    evidence: list[Evidence]  # against the inducing commits, in their order
+    named_by_message: bool  # the fix's own message blames them
 
 
 @dataclass(frozen=True)
@@ -67,9 +70,24 @@ def szz(
                 Candidate(cause.commit.hash, round(cause.chance, 4)) for cause in weighed.get(fix, ())
             ]
             named += [cause.commit for cause in causes]
-            note = None if causes else _why_none(history.changes.of(fix))
-            traced.append(Traced(fix.hash, [cause.commit.hash for cause in causes], candidates, note))
-        warnings = history.warnings(history.ancestry.behind(*commits)) + history.ignore_file_warnings()
+            change = history.changes.of(fix)
+            traced.append(
+                Traced(
+                    fix=fix.hash,
+                    inducing=[cause.commit.hash for cause in causes],
+                    candidates=candidates,
+                    note=None if causes else _why_none(change),
+                    evidence=[
+                        line
+                        for cause in causes
+                        for line in read_evidence(cause.clues, history.changes.of(cause.commit), change)
+                    ],
+                    named_by_message=bool(tracer.named_by(fix)),
+                )
+            )
+        # The commits are taken as fixes whatever they say, so only a tracker has to match the history.
+        searched = history.ancestry.behind(*commits) if history.fixes.has_tracker else []
+        warnings = history.warnings(searched) + history.ignore_file_warnings()
         warnings += [f"{name} does not name exactly one commit here, and is left out." for name in unknown]
         return Tracing(traced, unknown, {commit.hash: commit.subject for commit in named}, warnings)
 

@@ -3,7 +3,6 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from astonish.core.errors import AstonishError
 from astonish.core.progress import shown
@@ -11,23 +10,17 @@ from astonish.history.edits.edit import Edit
 from astonish.history.fixes.messages import blamed_hashes
 from astonish.history.git.commits import Commit
 from astonish.history.opening import History
+from astonish.history.szz.clues import Action, Cause, Clue
+from astonish.history.szz.inquiry import Inquiry, telling_rows
 from astonish.history.szz.origins import Origins
-from astonish.history.szz.suspects import Suspect, rank_suspects, telling_rows
-from astonish.history.szz.trails import NO_ROW, Excused, Place, Trails
+from astonish.history.szz.suspects import rank_suspects
+from astonish.history.szz.trails import Excused, Place, Trails
 from astonish.history.szz.versions import Version, Versions
 
 VARIANTS = ("default", "b", "ag", "ma", "r", "l")
 LEAST_CHANCE = 0.3  # for a suspect other than the likeliest to be named as inducing
 _SLACK_SECONDS = 86_400  # an export's dates may lack their zone, or their time
 _FIXES_PER_SAVE = 200
-
-
-class Cause(NamedTuple):
-    """A commit that may have induced what a fix mends."""
-
-    commit: Commit
-    chance: float  # that it is the cause, if one of the candidates is
-    lines: list[tuple[str, int]]  # the paths and rows, in its own version, that the fix changed or added to
 
 
 class Tracer:
@@ -51,8 +44,8 @@ class Tracer:
         )
 
     def links_among(self, commits: Sequence[Commit]) -> dict[Commit, list[Cause]]:
-        """Each fix among these commits, with its inducing commits."""
-        return self.inducing(list(self._history.fixes.among(commits)))
+        """Each distinct fix among these commits, with its inducing commits."""
+        return self.inducing(self._history.fixes.distinct_among(commits))
 
     def inducing(self, fixes: Sequence[Commit]) -> dict[Commit, list[Cause]]:
         """For each commit, taken as a fix, the commits that induced it."""
@@ -74,8 +67,8 @@ class Tracer:
         fresh: dict[str, bytes] = {}
         for fix in shown(self._history.progress, "Tracing fixes", untraced):
             rows = [
-                (commit.hash, chance, [(version.path, row) for version, row in places])
-                for commit, chance, places in self._suspects(fix)
+                (commit.hash, chance, list(dict.fromkeys(clues)))
+                for commit, chance, clues in self._suspects(fix)
             ]
             stored[keys[fix]] = fresh[keys[fix]] = json.dumps(rows).encode()
             if len(fresh) == _FIXES_PER_SAVE or fix is untraced[-1]:
@@ -83,23 +76,27 @@ class Tracer:
                 fresh = {}
         return {
             fix: [
-                Cause(self._history.commits[name], chance, [(path, row) for path, row in lines])
-                for name, chance, lines in json.loads(stored[key])
+                Cause(self._history.commits[name], chance, [Clue(Action(a), *rest) for a, *rest in clues])
+                for name, chance, clues in json.loads(stored[key])
             ]
             for fix, key in keys.items()
         }
 
-    def _suspects(self, fix: Commit) -> list[Suspect]:
+    def named_by(self, fix: Commit) -> list[Commit]:
+        """The ancestors that its message blames, if messages are believed."""
+        hashes = blamed_hashes(fix.message) if self._trusts else []
+        named = dict.fromkeys(self._history.commits.named(hashes).values())
+        return [c for c in named if c is not fix and self._history.ancestry.is_ancestor(c, fix)]
+
+    def _suspects(self, fix: Commit) -> list[Cause]:
         edited, excused = self._versions.edited_product(fix), self._excused(fix)
-        undone = [] if self._variant == "b" else self._undone(edited, excused)
+        undone = {} if self._variant == "b" else self._undone(edited, excused)
         if self._variant != "default":
             return self._by_lines(edited, excused, undone)
-        ranked = rank_suspects(fix, self._history.changes, self._versions, self._trails, excused)
-        certain = (self._trusts and self._named(fix)) or list(
-            dict.fromkeys(place.version.commit for place in undone)
-        )
-        places = {suspect.commit: suspect.places for suspect in ranked}
-        return [Suspect(commit, 1.0, places.get(commit, [])) for commit in certain] or ranked
+        inquiry = Inquiry(self._versions, self._trails, edited, excused)
+        certain, clues = self.named_by(fix) or undone, inquiry.clues | undone
+        causes = [Cause(commit, 1.0, clues[commit]) for commit in certain]
+        return causes or rank_suspects(fix, self._history.changes, inquiry)
 
     def _excused(self, fix: Commit) -> Excused:
         """What was written after a bug was reported did not cause it."""
@@ -111,35 +108,36 @@ class Tracer:
             or (reported is not None and min(commit.time, commit.author_time) > reported + _SLACK_SECONDS)
         )
 
-    def _named(self, fix: Commit) -> list[Commit]:
-        """The ancestors that its message blames. The original of a cherry-pick is no ancestor."""
-        named = dict.fromkeys(self._history.commits.named(blamed_hashes(fix.message)).values())
-        return [c for c in named if c is not fix and self._history.ancestry.is_ancestor(c, fix)]
-
-    def _undone(self, edited: list[Version], excused: Excused) -> list[Place]:
+    def _undone(self, edited: list[Version], excused: Excused) -> dict[Commit, list[Clue]]:
         """Undoing a deletion removes no line, yet shows the commit at fault."""
-        restored = [
-            version for version in edited if not len(version.edit.removed) and version.edit.changes_code
-        ]
-        earlier = [self._versions.before(version) for version in restored if self._origins.restored(version)]
-        return [Place(v, NO_ROW) for v in earlier if v and not v.commit.is_merge and not excused(v.commit)]
+        found: dict[Commit, list[Clue]] = {}
+        for version in edited:
+            edit, deletion = version.edit, self._versions.before(version)
+            is_undoing = not len(edit.removed) and edit.changes_code and self._origins.restored(version)
+            if is_undoing and deletion and not deletion.commit.is_merge and not excused(deletion.commit):
+                # The file is again as the deletion found it, so the rows are the same.
+                found.setdefault(deletion.commit, []).extend(
+                    Clue.of(Action.PUT_BACK, Place(deletion, row), version, row)
+                    for row in edit.written["row"].tolist()
+                )
+        return found
 
-    def _by_lines(self, edited: list[Version], excused: Excused, undone: list[Place]) -> list[Suspect]:
+    def _by_lines(
+        self, edited: list[Version], excused: Excused, undone: dict[Commit, list[Clue]]
+    ) -> list[Cause]:
         trace = self._trails.origin if self._variant in ("b", "ag") else self._trails.past_moves
         rows = {v: _deleted_rows(v.edit) for v in edited} if self._variant == "b" else telling_rows(edited)
-        found = [
-            trace(Place(before, row), excused)
-            for version in edited
-            if (before := self._versions.before(version))
-            for row in rows[version]
-        ]
-        places: defaultdict[Commit, list[Place]] = defaultdict(list)
-        for place in dict.fromkeys(filter(None, [*found, *undone])):
-            places[place.version.commit].append(place)
-        commits = self._history.ancestry.in_time_order(places)[::-1]
+        clues = defaultdict(list, undone)
+        for version in edited:
+            before = self._versions.before(version)
+            for row in rows[version]:
+                if before and (place := trace(Place(before, row), excused)):
+                    successor = self._trails.lines_of(version).successor.get(row)
+                    clues[place.version.commit].append(Clue.of_removal(place, version, successor))
+        commits = self._history.ancestry.in_time_order(clues)[::-1]
         if commits and self._variant in ("r", "l"):
             commits = [commits[0] if self._variant == "r" else max(commits, key=self._size)]
-        return [Suspect(commit, 1 / len(commits), places[commit]) for commit in commits]
+        return [Cause(commit, 1 / len(commits), clues[commit]) for commit in commits]
 
     def _size(self, commit: Commit) -> int:
         files = self._history.changes.of(commit).files

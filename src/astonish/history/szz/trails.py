@@ -14,7 +14,6 @@ from astonish.history.szz.origins import UNKNOWN, Origins, split
 from astonish.history.szz.versions import Version, Versions
 from astonish.syntax.code import Category, Code
 
-NO_ROW = (1 << 31) - 1  # a commit at fault for taking lines away has none to show
 _LONGEST_TRAIL = 40
 _FEWEST_MOVED_WORDS, _LEAST_LIKENESS = 3, 0.7
 _MOST_FILES, _MOST_LINES = 300, 300  # searched for a moved line, and compared with it one by one
@@ -71,16 +70,24 @@ class EditedLines:
     def text(self, row: int) -> int | None:
         return next(iter(self._new.texts([row])), None)
 
-    def texts_written(self) -> set[int]:
-        return set(self._new.texts(self._edit.written["row"].tolist()))
-
-    def texts_deleted(self) -> set[int]:
-        return set(self.deleted)
+    def texts_written(self) -> dict[int, int]:
+        """The row of each text that it wrote."""
+        return self._new.texts(self._edit.written["row"].tolist())
 
     @cached_property
     def deleted(self) -> dict[int, int]:
         """The row of each text that went with no line in its place."""
         return self._old.texts(list({*self._edit.removed["row"].tolist()} - {*self.source.values()}))
+
+    @cached_property
+    def successor(self) -> dict[int, int]:
+        """For an old row, the first row that rewrites it, or else a new line in its place."""
+        written, found = set(self._edit.written["row"].tolist()), dict[int, int]()
+        removed = set(self._edit.removed["row"].tolist()) - {*self.source.values()}
+        for old_start, old_end, start, end in self._edit.hunks.tolist():
+            fresh = (row for row in range(start, end) if row in written and row not in self.source)
+            found.update(zip(filter(removed.__contains__, range(old_start, old_end)), fresh, strict=False))
+        return found | {old_row: row for row, old_row in reversed(self.source.items())}
 
     def is_substitution(self, gained: Words, lost: Words) -> bool:
         return bool(lost) and self._substitutions[frozenset(gained), frozenset(lost)] >= _FEWEST_RENAMED_LINES

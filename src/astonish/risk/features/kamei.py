@@ -2,14 +2,13 @@
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 
 from astonish.core.arrays import Array
 from astonish.history.changes import Change
 from astonish.history.git.commits import Commit
-from astonish.history.git.uncommitted import author_of_new_commits
 from astonish.history.opening import History
 
 KAMEI = np.dtype(
@@ -42,7 +41,8 @@ def kamei_measures(history: History, changes: Sequence[Change]) -> Array:
         on_base[change.base].append(index)
     commits = history.ancestry.behind(*filter(None, on_base))
     uncommitted = any(change.end is None for change in changes)
-    record = _Record(commits, author_of_new_commits(history.clone.repository) if uncommitted else "")
+    authors = history.authors.of([*commits, *(change.end for change in changes if change.end)])
+    record = _Record(commits, authors, history.authors.of_new_commits() if uncommitted else "")
     measures = np.zeros(len(changes), KAMEI)
 
     def measure_on(base: Commit | None, behind: Array) -> None:
@@ -71,18 +71,19 @@ def kamei_measures(history: History, changes: Sequence[Change]) -> Array:
 class _Record:
     """The numbers of the commits so far: by author, by file, and by author and subsystem."""
 
-    def __init__(self, commits: Sequence[Commit], new_author: str) -> None:
-        self._new_author = new_author
+    def __init__(self, commits: Sequence[Commit], authors: Mapping[Commit, str], new_author: str) -> None:
+        self._author_of, self._new_author = authors, new_author
         # A commit is no older than its parents, whatever a wrong clock said.
         dates = {commit.hash: commit.time for commit in commits}
         self._times = np.array([max([c.time, *(dates[p] for p in c.parents)]) for c in commits], np.int64)
-        self._authors = np.unique([commit.author for commit in commits], return_inverse=True)[1]
+        self._authors = np.unique([authors[commit] for commit in commits], return_inverse=True)[1]
         self._earlier: defaultdict[Hashable, array[int]] = defaultdict(lambda: array("q"))
         self._renames: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)  # by the new path
 
     def add(self, number: int, commit: Commit, change: Change) -> None:
-        areas = [(commit.author, subsystem) for subsystem in _subsystems(change)]
-        for key in ((commit.author,), *(file.path for file in change.files), *areas):
+        author = self._author_of[commit]
+        areas = [(author, subsystem) for subsystem in _subsystems(change)]
+        for key in ((author,), *(file.path for file in change.files), *areas):
             self._earlier[key].append(number)
         for file in (*change.files, *change.renames):
             if file.old and file.old.path != file.path:
@@ -90,7 +91,8 @@ class _Record:
 
     def measure(self, change: Change, behind: Array, is_fix: bool) -> tuple[float, ...]:
         latest = change.end or change.base
-        author, time = change.end.author if change.end else self._new_author, latest.time if latest else 0
+        author = self._author_of[change.end] if change.end else self._new_author
+        time = latest.time if latest else 0
         edits, subsystems = [file.edit for file in change.files], _subsystems(change)
         by_file = [
             self._among(behind, self._names(file.old.path, behind)) for file in change.files if file.old

@@ -42,6 +42,7 @@ class Checkpoints:
         model, kind = self._model, type(self._model)
         stage = self._history.stage(f"fitted-{kind.__name__}", __name__, kind.__module__)
         key = f"{checkpoint.hash} {sha256(model.save()).hexdigest()[:32]} {self._history.labels_key}"
+        key += f" {self._history.authors.key}"
         if (saved := stage.get(key)) is None:
             labelled = self._labeller.known_at(checkpoint)
             self._history.progress("Fitting the model", 0, 1)

@@ -1,0 +1,119 @@
+"""Gathering the evidence against each commit that had a hand in the code around a fix."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+
+from astonish.history.edits.edit import Edit
+from astonish.history.git.commits import Commit
+from astonish.history.szz.clues import Action, Clue
+from astonish.history.szz.trails import Excused, Place, Rewrite, Trails, Words
+from astonish.history.szz.versions import Version, Versions
+
+_MOST_LINES, _MOST_FUNCTION_ROWS, _ROWS_TO_A_NEIGHBOUR, _VERSIONS_SEARCHED = 200, 300, 6, 40
+
+
+def telling_rows(edited: list[Version]) -> dict[Version, list[int]]:
+    """The removed rows. Moved lines, imports and lone brackets count only if nothing else was removed."""
+    removed = {version: version.edit.removed for version in edited}
+    most = max((lines["loss"].max() for lines in removed.values() if len(lines)), default=0)
+    return {version: lines["row"][lines["loss"] == most].tolist() for version, lines in removed.items()}
+
+
+class Inquiry:
+    """`evidence` counts lines, by the kind of evidence and by commit. `clues` are the lines to show."""
+
+    def __init__(self, versions: Versions, trails: Trails, fixed: list[Version], excused: Excused) -> None:
+        self._versions, self._trails, self._excused = versions, trails, excused
+        self.evidence: defaultdict[str, Counter[Commit]] = defaultdict(Counter)
+        self.clues: defaultdict[Commit, list[Clue]] = defaultdict(list)
+        rows = telling_rows(fixed)
+        edited = [
+            (version, before, version.edit) for version in fixed if (before := versions.before(version))
+        ]
+        for version, before, edit in edited:
+            self._changed_lines(version, before, rows[version][:_MOST_LINES])
+            self._added_lines(version, before, edit, in_functions=True)
+            self._functions(before, edit, set(rows[version]))
+            if not len(edit.removed):
+                self._deletions(version, before)
+        if not self.evidence:
+            for version, before, edit in edited:
+                self._added_lines(version, before, edit, in_functions=False)
+
+    def _note(self, kind: str, version: Version, *clues: Clue) -> None:
+        self.evidence[kind][version.commit] += 1
+        self.clues[version.commit] += clues
+
+    def _trail(self, version: Version, row: int) -> Iterator[Rewrite]:
+        return self._trails.of(Place(version, row), self._excused)
+
+    def _changed_lines(self, version: Version, before: Version, rows: list[int]) -> None:
+        lines = self._trails.lines_of(version)
+        successors: defaultdict[int, Words] = defaultdict(Words)
+        for row, old_row in lines.source.items():
+            successors[old_row] += lines.written(row)
+        for row in rows:
+            gone, is_latest = lines.removed(row) - successors[row], True
+            for step in self._trail(before, row):
+                writer, clue = (
+                    step.place.version,
+                    Clue.of_removal(step.place, version, lines.successor.get(row)),
+                )
+                if step.is_refactoring:
+                    self._note("refactoring", writer, clue)
+                    gone += step.lost if step.gained & gone else Words()  # the old name stands for the new
+                    continue
+                if is_latest:
+                    self._note("line", writer, clue)
+                    is_latest = False
+                if step.gained & gone or step.is_first:
+                    self._note("token", writer, clue)
+                    self._note("function", writer)
+                    break
+
+    def _added_lines(self, version: Version, before: Version, edit: Edit, in_functions: bool) -> None:
+        written, removed = set(edit.written["row"].tolist()), set(edit.removed["row"].tolist())
+        kept = [(change.before, change.after) for change in edit.functions if change.before and change.after]
+        for old_start, old_end, start, end in edit.hunks.tolist()[:_MOST_LINES]:
+            added = written.intersection(range(start, end))
+            if not added or not removed.isdisjoint(range(old_start, old_end)):
+                continue
+            around = [old for old, new in kept if new.start_line <= start + 1 <= new.end_line]
+            if around or not in_functions:
+                first, stop = (
+                    (around[-1].start_line - 1, around[-1].end_line) if around else (0, edit.old_rows)
+                )
+                above = reversed(range(max(first, old_start - _ROWS_TO_A_NEIGHBOUR), old_start))
+                below = range(old_end, min(stop, old_end + _ROWS_TO_A_NEIGHBOUR))
+                for place in filter(None, (self._nearest(before, above), self._nearest(before, below))):
+                    clue = Clue.of(Action.ADDED_BESIDE, place, version, min(added))
+                    self._note("neighbour", place.version, clue)
+
+    def _nearest(self, before: Version, rows: Iterable[int]) -> Place | None:
+        steps = (step for row in rows for step in self._trail(before, row))
+        return next((step.place for step in steps if step.gained and not step.is_refactoring), None)
+
+    def _functions(self, before: Version, edit: Edit, counted: set[int]) -> None:
+        spans = [change.before for change in edit.functions if change.before and change.after]
+        rows = {
+            row for span in spans for row in range(span.start_line - 1, span.end_line)[:_MOST_FUNCTION_ROWS]
+        }
+        for row in sorted(rows - counted)[: 10 * _MOST_FUNCTION_ROWS]:
+            if place := self._trails.origin(Place(before, row), self._excused):
+                self._note("function", place.version)
+
+    def _deletions(self, version: Version, before: Version) -> None:
+        wanted = self._trails.lines_of(version).texts_written()
+        current: Version | None = before
+        for _ in range(_VERSIONS_SEARCHED * bool(wanted)):
+            if current is None:
+                return
+            deleted = self._trails.lines_of(current).deleted
+            if not self._excused(current.commit) and wanted.keys() <= deleted.keys():
+                clues = (
+                    Clue.of(Action.PUT_BACK, Place(current, deleted[text]), version, row)
+                    for text, row in wanted.items()
+                )
+                self._note("deletion", current, *clues)
+                return
+            current = self._versions.before(current)
