@@ -41,6 +41,7 @@ class Cause(NamedTuple):
     commit: Commit
     chance: float  # that it is the cause, if one of the candidates is
     clues: list[Clue]
+    is_likely: bool = True  # enough so to be named as inducing
 
     @property
     def lines(self) -> list[tuple[str, int]]:

@@ -1,7 +1,8 @@
 """Gathering the evidence against each commit that had a hand in the code around a fix."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from astonish.history.edits.edit import Edit
 from astonish.history.git.commits import Commit
@@ -26,6 +27,7 @@ class Inquiry:
         self._versions, self._trails, self._excused = versions, trails, excused
         self.evidence: defaultdict[str, Counter[Commit]] = defaultdict(Counter)
         self.clues: defaultdict[Commit, list[Clue]] = defaultdict(list)
+        self._refactorings: set[Version] = set()
         rows = telling_rows(fixed)
         edited = [
             (version, before, version.edit) for version in fixed if (before := versions.before(version))
@@ -36,7 +38,9 @@ class Inquiry:
             self._functions(before, edit, set(rows[version]))
             if not len(edit.removed):
                 self._deletions(version, before)
-        if not self.evidence:
+        self.has_only_surroundings = not self.clues
+        """The fix adds code between functions, where its neighbours may have nothing to do with it."""
+        if self.has_only_surroundings:
             for version, before, edit in edited:
                 self._added_lines(version, before, edit, in_functions=False)
 
@@ -53,23 +57,32 @@ class Inquiry:
         for row, old_row in lines.source.items():
             successors[old_row] += lines.written(row)
         for row in rows:
-            gone, is_latest = lines.removed(row) - successors[row], True
-            for step in self._trail(before, row):
-                writer, clue = (
-                    step.place.version,
-                    Clue.of_removal(step.place, version, lines.successor.get(row)),
-                )
-                if step.is_refactoring:
-                    self._note("refactoring", writer, clue)
-                    gone += step.lost if step.gained & gone else Words()  # the old name stands for the new
-                    continue
-                if is_latest:
-                    self._note("line", writer, clue)
-                    is_latest = False
-                if step.gained & gone or step.is_first:
-                    self._note("token", writer, clue)
-                    self._note("function", writer)
-                    break
+            old, new = lines.removed(row), successors[row]
+            clue_at = partial(Clue.of_removal, fixed=version, successor=lines.successor.get(row))
+            self._follow(self._trail(before, row), old - new, new - old, clue_at)
+
+    def _follow(
+        self, trail: Iterable[Rewrite], gone: Words, added: Words, clue_at: Callable[[Place], Clue]
+    ) -> None:
+        """Go back to the commit that did what the fix undoes on a line, or else that wrote the line."""
+        is_latest = True
+        for step in trail:
+            writer, clue = step.place.version, clue_at(step.place)
+            if is_loss := bool(step.lost & added):
+                self._note("loss", writer, clue)
+                added = Words()
+            elif step.is_refactoring and (step.gained & gone or len(step.gained) == len(step.lost) <= 1):
+                # Look past a move or a rename. A wider substitution, as of an API, may be at fault.
+                gone += step.lost if step.gained & gone else Words()  # the old name stands for the new
+                self._refactorings.add(writer)
+                continue
+            if is_latest:
+                self._note("latest", writer, clue)
+                is_latest = False
+            if step.gained & gone or step.is_first or (is_loss and not gone):
+                self._note("token", writer, clue)
+                self._note("function", writer)
+                return
 
     def _added_lines(self, version: Version, before: Version, edit: Edit, in_functions: bool) -> None:
         written, removed = set(edit.written["row"].tolist()), set(edit.removed["row"].tolist())
@@ -99,7 +112,8 @@ class Inquiry:
             row for span in spans for row in range(span.start_line - 1, span.end_line)[:_MOST_FUNCTION_ROWS]
         }
         for row in sorted(rows - counted)[: 10 * _MOST_FUNCTION_ROWS]:
-            if place := self._trails.origin(Place(before, row), self._excused):
+            place = self._trails.origin(Place(before, row), self._excused)
+            if place and place.version not in self._refactorings:
                 self._note("function", place.version)
 
     def _deletions(self, version: Version, before: Version) -> None:

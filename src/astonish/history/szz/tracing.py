@@ -8,7 +8,7 @@ from astonish.core.errors import AstonishError
 from astonish.core.progress import shown
 from astonish.history.edits.edit import Edit
 from astonish.history.fixes.messages import blamed_hashes
-from astonish.history.git.commits import Commit
+from astonish.history.git.commits import Commit, Commits
 from astonish.history.opening import History
 from astonish.history.szz.clues import Action, Cause, Clue
 from astonish.history.szz.inquiry import Inquiry, telling_rows
@@ -18,7 +18,6 @@ from astonish.history.szz.trails import Excused, Place, Trails
 from astonish.history.szz.versions import Version, Versions
 
 VARIANTS = ("default", "b", "ag", "ma", "r", "l")
-LEAST_CHANCE = 0.3  # for a suspect other than the likeliest to be named as inducing
 _SLACK_SECONDS = 86_400  # an export's dates may lack their zone, or their time
 _FIXES_PER_SAVE = 200
 
@@ -48,14 +47,9 @@ class Tracer:
         return self.inducing(self._history.fixes.distinct_among(commits))
 
     def inducing(self, fixes: Sequence[Commit]) -> dict[Commit, list[Cause]]:
-        """For each commit, taken as a fix, the commits that induced it."""
+        """For each commit, taken as a fix, the commits that likely induced it. None, if we cannot tell."""
         found = self.candidates(fixes)
-        if self._variant != "default":
-            return found
-        return {
-            fix: [cause for cause in causes if cause.chance >= min(LEAST_CHANCE, causes[0].chance)]
-            for fix, causes in found.items()
-        }
+        return {fix: [cause for cause in causes if cause.is_likely] for fix, causes in found.items()}
 
     def candidates(self, fixes: Sequence[Commit]) -> dict[Commit, list[Cause]]:
         """Likeliest first; in a variant that does not rank them, latest first."""
@@ -66,21 +60,11 @@ class Tracer:
         self._versions.parse_behind(v for fix in untraced for v in self._versions.edited_product(fix))
         fresh: dict[str, bytes] = {}
         for fix in shown(self._history.progress, "Tracing fixes", untraced):
-            rows = [
-                (commit.hash, chance, list(dict.fromkeys(clues)))
-                for commit, chance, clues in self._suspects(fix)
-            ]
-            stored[keys[fix]] = fresh[keys[fix]] = json.dumps(rows).encode()
+            stored[keys[fix]] = fresh[keys[fix]] = _packed(self._suspects(fix))
             if len(fresh) == _FIXES_PER_SAVE or fix is untraced[-1]:
                 self._stage.write(fresh)
                 fresh = {}
-        return {
-            fix: [
-                Cause(self._history.commits[name], chance, [Clue(Action(a), *rest) for a, *rest in clues])
-                for name, chance, clues in json.loads(stored[key])
-            ]
-            for fix, key in keys.items()
-        }
+        return {fix: _unpacked(stored[key], self._history.commits) for fix, key in keys.items()}
 
     def named_by(self, fix: Commit) -> list[Commit]:
         """The ancestors that its message blames, if messages are believed."""
@@ -147,3 +131,15 @@ class Tracer:
 
 def _deleted_rows(edit: Edit) -> list[int]:
     return [row for start, end, *_ in edit.hunks.tolist() for row in range(start, end)]
+
+
+def _packed(causes: list[Cause]) -> bytes:
+    rows = [(c.commit.hash, c.chance, list(dict.fromkeys(c.clues)), c.is_likely) for c in causes]
+    return json.dumps(rows).encode()
+
+
+def _unpacked(packed: bytes, commits: Commits) -> list[Cause]:
+    return [
+        Cause(commits[name], chance, [Clue(Action(action), *place) for action, *place in clues], is_likely)
+        for name, chance, clues, is_likely in json.loads(packed)
+    ]

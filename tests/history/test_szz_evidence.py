@@ -1,0 +1,133 @@
+"""What `szz` shows, and when it says that it cannot tell."""
+
+import json
+from dataclasses import astuple
+
+import pytest
+from repos import CALCULATOR, DAY, astonish
+
+from astonish import mine, szz
+from astonish.report.history import tracing_lines
+
+
+def trace(repo, fix, **options):
+    return szz(repo, [fix], **options).fixes[0]
+
+
+def evidence(repo, fix, **options):
+    return [astuple(line) for line in trace(repo, fix, **options).evidence]
+
+
+def text(repo, fix):
+    return list(tracing_lines(szz(repo, [fix])))[1:]
+
+
+@pytest.fixture
+def start(repo):
+    return repo.commit("Start", {"calc.py": CALCULATOR})
+
+
+@pytest.mark.parametrize("variant", ["default", "b", "ag"])
+def test_a_changed_line_is_shown_where_and_as_its_commit_wrote_it(repo, start, variant):
+    bug = repo.edit("Sample mean", "calc.py", "/ count", "/ (count - 1)")
+    repo.commit("Move", {"calc.py": None, "maths.py": "import os\n" + (repo.path / "calc.py").read_text()})
+    fix = repo.edit("Fix", "maths.py", "(count - 1)", "count")
+    old, new = "return sum(values) / (count - 1)", "return sum(values) / count"
+    assert evidence(repo, fix, variant=variant) == [(bug, "calc.py", 8, old, "changed", "maths.py", 9, new)]
+
+
+def test_a_removed_line(repo, start):
+    bug = repo.edit("Drop one", "calc.py", "    count =", "    values.pop()\n    count =")
+    fix = repo.edit("Fix", "calc.py", "    values.pop()\n", "")
+    assert evidence(repo, fix) == [(bug, "calc.py", 7, "values.pop()", "removed", "calc.py", None, None)]
+    assert text(repo, fix)[1:] == ["    calc.py:7  values.pop()", "      the fix removed it"]
+
+
+def test_the_lines_beside_an_addition(repo, start):
+    fix = repo.edit("Fix", "calc.py", "    return sum", "    assert count\n    return sum")
+    assert [line[2:] for line in evidence(repo, fix)] == [
+        (7, "count = len(values)", "added beside", "calc.py", 8, "assert count"),
+        (8, "return sum(values) / count", "added beside", "calc.py", 8, "assert count"),
+    ]
+
+
+@pytest.mark.parametrize("is_exact_revert", [True, False])
+def test_a_line_that_was_put_back(repo, start, is_exact_revert):
+    line = "count = len(values)"
+    deletion = repo.edit("Drop", "calc.py", f"    {line}\n", "")
+    if not is_exact_revert:
+        repo.edit("Elsewhere", "calc.py", "a + b", "b + a")
+    fix = repo.edit("Fix", "calc.py", "    return sum", f"    {line}\n    return sum")
+    assert evidence(repo, fix) == [(deletion, "calc.py", 7, line, "put back", "calc.py", 7, line)]
+
+
+def test_tokens_that_are_put_back_blame_who_took_them_off(repo, start):
+    repo.edit("Guard", "calc.py", "/ count", "/ count if count else 0")
+    repo.edit("Elsewhere", "calc.py", "a + b", "b + a")
+    loss = repo.edit("Shorten", "calc.py", " if count else 0", "")
+    repo.edit("Round", "calc.py", "sum(values) /", "fsum(values) /")
+    fix = repo.edit("Fix", "calc.py", "/ count", "/ count if count else 0")
+    assert trace(repo, fix).inducing == [loss]
+
+
+def test_recent_work_elsewhere_in_the_function_is_not_accused(repo, start):
+    repo.time += 1200 * DAY
+    recent = repo.edit("Log", "calc.py", "    count =", "    log(values)\n    count =")
+    repo.time += 3 * DAY
+    traced = trace(repo, repo.edit("Fix", "calc.py", "/ count", "/ max(count, 1)"))
+    assert traced.inducing == [start]
+    assert [candidate.commit for candidate in traced.candidates] == [start, recent]
+
+
+def test_a_recent_rename_on_the_same_line_is_not_accused(repo, start):
+    repo.time += 1200 * DAY
+    repo.edit("Rename", "calc.py", "values", "numbers")
+    assert trace(repo, repo.edit("Fix", "calc.py", "/ count", "/ max(count, 1)")).inducing == [start]
+
+
+def test_it_cannot_tell_between_equal_candidates_in_any_command(repo):
+    repo.commit("One", {"a.py": "def f(x):\n    return x > 1\n"})
+    repo.commit("Two", {"b.py": "def g(x):\n    return x > 2\n"})
+    repo.time += 100 * DAY
+    fix = repo.commit(
+        "Fix", {"a.py": "def f(x):\n    return x >= 1\n", "b.py": "def g(x):\n    return x >= 2\n"}
+    )
+    assert text(repo, fix) == [
+        "  cannot tell the cause: none of 2 candidates stands out; the likeliest has a chance of 50%"
+    ]
+    tables = mine(repo).tables
+    assert (tables["fixes"]["inducing_commits"].to_pylist(), len(tables["inducing"])) == ([0], 0)
+
+
+def test_a_new_function_does_not_accuse_the_one_above_it(repo, start):
+    traced = trace(repo, repo.commit("Fix", {"calc.py": CALCULATOR + "\n\ndef half(x):\n    return x / 2\n"}))
+    assert (traced.inducing, traced.note) == ([], "it only adds lines, outside any function that was there")
+
+
+def test_a_commit_that_only_the_message_blames(repo, start):
+    named = repo.commit("Call it", {"b.py": "mean([])\n"})
+    fix = repo.edit(f"Mend\n\nFixes: {named}", "calc.py", "/ count", "/ max(count, 1)")
+    assert text(repo, fix) == [
+        f"  induced by {named} (100%)  Call it",
+        "    The fix's message names this commit.",
+    ]
+
+
+def test_the_command_shows_code_as_text_and_json_has_every_line(repo):
+    lines = "".join(f'    show("\x1b[2J{number}")\n' for number in range(7))
+    bug = repo.commit("Start", {"a.py": f"def f():\n{lines}"})
+    fix = repo.edit("Fix", "a.py", "show", "tell")
+    assert astonish("szz", fix, cwd=repo).stdout.splitlines()[1:] == [
+        f"  induced by {bug} (100%)  Start",
+        *(
+            line
+            for number in range(5)
+            for line in (
+                f'    a.py:{number + 2}  show("\\x1b[2J{number}")',
+                f'      the fix changed it to: tell("\\x1b[2J{number}")',
+            )
+        ),
+        "    and 2 more lines",
+    ]
+    (traced,) = json.loads(astonish("szz", fix, "--format", "json", cwd=repo).stdout)["fixes"]
+    assert [line["code"] for line in traced["evidence"]] == lines.split()
