@@ -33,7 +33,7 @@ def measure(path, bugs):
         found = history.fixes.among(list(truth))
     right, fixes = sum(truth[commit] for commit in found), sum(truth.values())
     scores = right / len(found), right / fixes, 2 * right / (len(found) + fixes)
-    print(f"| {path.name} | {len(truth):,} ({fixes}) | {' | '.join(f'{score:.2f}' for score in scores)} |")
+    print(f"| {path.name} | {len(truth):,} ({fixes}) | {' | '.join(f'{score:.3f}' for score in scores)} |")
 
 
 def main():

@@ -185,7 +185,9 @@ def _is_one_fix(subjects: list[str]) -> bool:
     first, *later = subjects
     if _BARE_FIX.match(first) or not fix_evidence(first):
         return False
-    return all(_FOLLOW_UP.search(subject) or fix_evidence(subject) for subject in later)
+    others = [subject for subject in later if not (_FOLLOW_UP.search(subject) or fix_evidence(subject))]
+    # A branch that starts by fixing an issue is about that issue, unless it goes on to add something.
+    return not others or (bool(_FIXES_ISSUE.search(first)) and not any(map(_NEW_WORK.match, others)))
 
 
 def _is_upkeep(subject: str, meaning: Meaning | None) -> bool:
