@@ -57,6 +57,7 @@ def test_a_squashed_feature_is_no_fix(message):
         (bullets("Empty carts (#14)", "draft", "more\n\nFixes #9"), "issue"),
         (bullets("Empty carts (#14)", "draft\n\nFixes: 0123456789ab", "more"), "trailer"),
         (bullets("Empty carts (#14)", "fixed APP-9 Empty carts", "removed a magic string"), "keyword"),
+        (bullets("Empty carts (#14)", "Empty carts\n\nThis fixes the total.", "more"), "keyword"),
         (by_git("Fix the empty cart", "Cover one more case"), "keyword"),
         (by_git("draft", "more", title="Fix the empty cart"), "keyword"),
         ("Cart work\n\n- Sort the items\n- Fix the total", "keyword"),

@@ -37,4 +37,12 @@ def take_apart(message: str) -> Squash:
     description, *commits = (_ANY_BULLET if is_marked else _STAR).split(body)
     if len(commits) < (1 if is_marked else 2):
         return Squash(message, [])
+    first, _, about = commits[0].partition("\n")
+    # Where the title came from the first commit, that commit's body describes the whole.
+    if (words := _words(first)) and words <= _words(subject):
+        description += about
     return Squash(f"{subject}\n{description}".strip(), [commit.strip() for commit in commits])
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.lower()))
