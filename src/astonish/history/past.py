@@ -11,7 +11,6 @@ from astonish.history.changes import Change, Changes, FileChange
 from astonish.history.fixes.definition import Fixes
 from astonish.history.git.commits import Commit, Commits
 from astonish.syntax.functions import without_place
-from astonish.syntax.source import Source
 
 _HEAT_HALF_LIFE = 200  # commits
 _FEWEST_BYTES = 6  # of a line that can be known again: `}` and `else:` cannot
@@ -97,7 +96,7 @@ class RecentPast:
         fixes = self._fixes.among([touch.commit for touch in touches])
         if not (mending := [t for t in touches if t.commit in fixes and not t.file.is_only_renamed]):
             return held
-        texts = _texts(file.source(file.old))
+        texts = file.source(file.old).squeezed_rows()
         for found, function in zip(held, file.edit.functions, strict=True):
             if before := function.before:
                 name, own = without_place(before.name), set(texts[before.start_line - 1 : before.end_line])
@@ -105,7 +104,7 @@ class RecentPast:
                     written = self._written_by(touch.file)
                     if any(name in written[text] or texts.count(text) == 1 for text in own & written.keys()):
                         found.append(touch.commit)
-        return held
+        return [self._fixes.distinct_among(found) if len(found) > 1 else found for found in held]
 
     def _touches(self, change: Change, file: FileChange) -> list[Touch]:
         """The recent changes to a file, through renames, newest first."""
@@ -157,14 +156,10 @@ def _edits_a_function(file: FileChange) -> bool:
     return any(function.before for function in file.edit.functions)
 
 
-def _texts(source: Source) -> list[bytes]:
-    return source.text.translate(None, b" \t\r\f").split(b"\n")
-
-
 def _written_texts(file: FileChange) -> dict[bytes, set[str]]:
     """The text of each line that a change wrote, with the functions that it wrote it in."""
     edit, found = file.edit, dict[bytes, set[str]]()
-    texts = _texts(file.source(file.new)) if len(edit.written) else []
+    texts = file.source(file.new).squeezed_rows() if len(edit.written) else []
     for row, _, function in edit.written.tolist():
         if len(texts[row]) >= _FEWEST_BYTES and function >= 0 and (after := edit.functions[function].after):
             found.setdefault(texts[row], set()).add(without_place(after.name))

@@ -63,12 +63,18 @@ def scope_warnings(repository: Repository, is_narrowed: bool) -> list[str]:
 
 
 def ignored_revisions(repository: Repository, objects: Objects, settings: Settings) -> list[str]:
-    """The names in `.git-blame-ignore-revs`, from where the settings came, or else from HEAD."""
-    found = read_files(repository, settings.revision, IGNORE_FILE, git=objects.reader)
-    if not (found or settings.revision) and (head := repository.head()):
-        found = read_files(repository, head, IGNORE_FILE, git=objects.reader)
-    lines = found.get(IGNORE_FILE, b"").decode("utf-8-sig", errors="replace").splitlines()
+    """The names in `.git-blame-ignore-revs`."""
+    listed = kept_with_settings(repository, objects, settings, IGNORE_FILE)
+    lines = listed.decode("utf-8-sig", errors="replace").splitlines()
     return [words[0] for line in lines if (words := line.partition("#")[0].split())]
+
+
+def kept_with_settings(repository: Repository, objects: Objects, settings: Settings, name: str) -> bytes:
+    """A file from where the settings came, or else from HEAD. Empty if there is none."""
+    found = read_files(repository, settings.revision, name, git=objects.reader)
+    if not (found or settings.revision) and (head := repository.head()):
+        found = read_files(repository, head, name, git=objects.reader)
+    return found.get(name, b"")
 
 
 def read_files(
