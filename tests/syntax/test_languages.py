@@ -17,6 +17,7 @@ SCRIPT = (
 )
 BRACES = '{\n    // note\n    if (a > 1) {\n      return f("x\\ny", 2);\n    }\n  }\n'
 SAMPLES = {
+    "bash": ('z=1\nsize() {\n  # note\n  if ((a > 1)); then\n    return $(f "x\\ny" 2)\n  fi\n}\n', "size"),
     "c": (f"int z;\nchar *size(int a) {BRACES}", "size"),
     "cpp": (f"struct Box {{\n  int size(const int &a) {BRACES}}};\n", "Box.size(int&)"),
     "csharp": (f"class Box {{\n  int size(int a) {BRACES}}}\n", "Box.size(int)"),
@@ -64,9 +65,9 @@ def test_tokens_and_functions(language):
     is_content = {token.text: token.is_content for token in parsed.tokens()}
     assert not parsed.has_error
     assert [(function.name, function.start_line) for function in parsed.functions] == [(name, 2)]
-    assert [is_content[text] for text in ("f", '"x\\ny"', "2", "if", "return", ">", "(")] == [True] * 3 + [
-        False
-    ] * 4
+    assert all(is_content[text] for text in ("f", '"x\\ny"', "2"))
+    assert not any(is_content[text] for text in ("if", ">", "("))
+    assert is_content["return"] == (language == "bash")  # where it is a command
     assert not any("note" in text for text in is_content)
 
 

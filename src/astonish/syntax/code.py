@@ -5,7 +5,7 @@ to a file is exactly some lines to forget and some to learn. For the same reason
 lines gives one token on each.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 
 import numpy as np
@@ -53,6 +53,16 @@ TOKEN = np.dtype(
         ("optional", "?"),  # a trailing comma, which formatters add and remove
     ]
 )
+# What comparison needs of a token, and no model does. It is not stored.
+TERM = np.dtype(
+    [
+        ("exact", "i8"),  # a hash of its bytes, with a string's quotes and white space
+        ("start", "i4"),
+        ("leaf_start", "i4"),  # a leaf that spans lines has several tokens
+        ("leaf_end", "i4"),
+    ],
+    align=True,
+)
 # A node's kind, then those of its elder sibling on the same line, its parent and its grandparent.
 NODE = np.dtype([("kind", "u2"), ("sibling", "u2"), ("parent", "u2"), ("grandparent", "u2")])
 
@@ -96,15 +106,21 @@ class Code:
     lines: Array
     tokens: Array
     nodes: Array
+    terms: Array = field(
+        default_factory=lambda: np.empty(0, TERM)
+    )  # one a token, unless it came from the cache
+    tree: SyntaxTree | None = None  # that it was just read from
 
     def select(self, chosen: Array) -> "Code":
         """The lines where `chosen` is true."""
         if chosen.all():
             return self
+        tokens = chosen.repeat(self.lines["tokens"])
         return Code(
             self.lines.compress(chosen),
-            self.tokens.compress(chosen.repeat(self.lines["tokens"])),
+            self.tokens.compress(tokens),
             self.nodes.compress(chosen.repeat(self.lines["nodes"])),
+            self.terms.compress(tokens[: len(self.terms)]),
         )
 
 
@@ -114,26 +130,49 @@ NO_CODE = Code(np.empty(0, LINE), np.empty(0, TOKEN), np.empty(0, NODE))
 def code_of_tree(tree: SyntaxTree, wanted: Array) -> Code:
     """The code on the rows where `wanted` is true."""
     role = roles(tree.language)[tree.label]
-    return _code(tree.source, wanted, tree.label, role, tree.parent, tree.start, tree.end, tree.is_leaf)
+    columns = tree.label, role, tree.parent, tree.start, tree.end, tree.is_leaf
+    return Code(*_code(tree.source, wanted, *columns), tree)
 
 
 def code_of_tokens(source: Source, role: Array, start: Array, end: Array) -> Code:
     """The code of a file that has tokens but no tree."""
     count = len(role)
     label, parent = np.zeros(count, np.int32), np.full(count, -1, np.int32)
-    return _code(source, np.ones(source.rows, bool), label, role, parent, start, end, np.ones(count, bool))
+    columns = label, role, parent, start, end, np.ones(count, bool)
+    return Code(*_code(source, np.ones(source.rows, bool), *columns))
 
 
-def _code(source: Source, wanted: Array, label: Array, *columns: Array) -> Code:
+def _code(source: Source, wanted: Array, label: Array, *columns: Array) -> tuple[Array, Array, Array, Array]:
     rows = int(np.count_nonzero(wanted))
     lines, tokens, nodes = (
         np.zeros(rows + 1, LINE),
         np.empty(len(label) + rows, TOKEN),
         np.empty(len(label), NODE),
     )
-    text = np.frombuffer(source.text, np.uint8)
-    counts = _fill(lines, tokens, nodes, text, source.line_starts, wanted, label, *columns)
-    return Code(lines[: counts[0]], tokens[: counts[1]], nodes[: counts[2]])
+    text, terms = np.frombuffer(source.text, np.uint8), np.empty(len(tokens), TERM)
+    counts = _fill(lines, tokens, nodes, terms, text, source.line_starts, wanted, label, *columns)
+    return lines[: counts[0]], tokens[: counts[1]], nodes[: counts[2]], terms[: counts[1]]
+
+
+@compiled
+def digest(text: bytes | Array) -> int:
+    """A hash that is never 0."""
+    state = _BASIS
+    for byte in text:
+        state = (state ^ np.uint64(byte)) * _PRIME
+    return int(np.int64((state ^ state >> np.uint64(32)) >> np.uint64(5)) + 1)
+
+
+@compiled
+def _with_spaces(text: Array, first: int, last: int, start: int, end: int) -> Array:
+    """One line of the string at `start:end`, with its white space and with the blank lines after it."""
+    while first > start and text[first - 1] != _NEWLINE:
+        first -= 1
+    offset = last
+    while offset < end and text[offset] <= _SPACE:
+        last = offset if text[offset] == _NEWLINE else last
+        offset += 1
+    return text[first : end if offset == end else last]
 
 
 @compiled
@@ -166,6 +205,7 @@ def _fill(
     lines: Array,
     tokens: Array,
     nodes: Array,
+    terms: Array,
     text: Array,
     line_starts: Array,
     wanted: Array,
@@ -210,12 +250,17 @@ def _fill(
                 lines[line_count]["nesting"] = min(nesting[leaf], 255)
                 lines[line_count]["is_import"] = in_import[leaf]
                 line_count += 1
-            line, token = lines[line_count - 1], tokens[token_count]
+            line, token, term = lines[line_count - 1], tokens[token_count], terms[token_count]
             token_count += 1
+            term["start"], term["leaf_start"], term["leaf_end"] = first, start[leaf], end[leaf]
+            if role[leaf] == _IS_STRING:
+                term["exact"] = digest(_with_spaces(text, first, last, start[leaf], end[leaf]))
+            else:
+                term["exact"] = digest(text[first:last])
 
             symbol, spelling = _BASIS, SPELLING_COSTS[256]
             for offset in range(first, last):
-                byte = _QUOTE if text[offset] == _APOSTROPHE else text[offset]  # quotes are formatting
+                byte = _QUOTE if text[offset] == _APOSTROPHE else text[offset]  # one word to a model
                 symbol = (symbol ^ np.uint64(byte)) * _PRIME
                 spelling += SPELLING_COSTS[byte]
             token["symbol"], token["spelling"] = symbol ^ (symbol >> np.uint64(32)), spelling

@@ -12,6 +12,8 @@ import tree_sitter
 from astonish.core.arrays import Array
 from astonish.syntax import flows
 from astonish.syntax.constructs import Flow
+from astonish.syntax.layout import c, go, javascript, python, rust, scripts
+from astonish.syntax.layout.notes import Layout
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Language:
     comments: str = "comment"
     docstring_holder: str = ""  # a string alone in this node is a comment
     overloads: bool = False  # parameter types are part of a function's name
-    indented: bool = False  # indentation carries meaning
+    layout: Layout = field(default_factory=Layout, compare=False)  # what a formatter may change
     flow: Flow | None = field(default=None, compare=False)  # without it there are no graphs
     kinds: tuple[tuple[str, bool], ...] = ()  # for another parser's grammar; see `kinds_of`
 
@@ -75,6 +77,7 @@ def _javascript(name: str, extensions: str, grammar: str, scopes: str = "") -> L
         calls="call_expression new_expression",
         imports="import_statement",
         comments="comment html_comment hash_bang_line",
+        layout=javascript.JAVASCRIPT,
         flow=flows.JAVASCRIPT,
     )
 
@@ -82,6 +85,18 @@ def _javascript(name: str, extensions: str, grammar: str, scopes: str = "") -> L
 _TS_SCOPES = "abstract_class_declaration internal_module"
 
 _RECORDS = (
+    Language(
+        "bash",
+        ".sh .bash .ksh .zsh",
+        "tree_sitter_bash:language",
+        functions="function_definition",
+        scopes="",
+        strings="string raw_string ansi_c_string translated_string heredoc_body",
+        branches="if_statement elif_clause for_statement c_style_for_statement while_statement case_item",
+        calls="command",
+        imports="",
+        layout=scripts.SHELL,
+    ),
     Language(
         "c",
         ".c",
@@ -92,6 +107,7 @@ _RECORDS = (
         branches=f"{_C_BRANCHES} case_statement conditional_expression",
         calls="call_expression",
         imports="preproc_include",
+        layout=c.C,
     ),
     Language(
         "cpp",
@@ -103,6 +119,7 @@ _RECORDS = (
         branches=f"{_C_BRANCHES} for_range_loop case_statement catch_clause conditional_expression",
         calls="call_expression new_expression",
         imports="preproc_include using_declaration",
+        layout=c.C,
         overloads=True,
     ),
     Language(
@@ -121,6 +138,7 @@ _RECORDS = (
         calls="invocation_expression object_creation_expression",
         imports="using_directive",
         comments="comment documentation_comment shebang_directive",
+        layout=c.CSHARP,
         overloads=True,
     ),
     Language(
@@ -133,6 +151,7 @@ _RECORDS = (
         branches="if_statement for_statement expression_case type_case communication_case",
         calls="call_expression",
         imports="import_declaration package_clause",
+        layout=go.GO,
         flow=flows.GO,
     ),
     Language(
@@ -149,6 +168,7 @@ _RECORDS = (
         imports="import_declaration package_declaration",
         comments="line_comment block_comment",
         overloads=True,
+        layout=c.JAVA,
         flow=flows.JAVA,
     ),
     _javascript("javascript", ".js .jsx .mjs .cjs", "tree_sitter_javascript:language"),
@@ -166,6 +186,7 @@ _RECORDS = (
         calls="""function_call_expression member_call_expression nullsafe_member_call_expression
             scoped_call_expression object_creation_expression""",
         imports="namespace_use_declaration",
+        layout=c.PHP,
         flow=flows.PHP,
     ),
     Language(
@@ -181,7 +202,7 @@ _RECORDS = (
         imports="import_statement import_from_statement future_import_statement",
         comments="comment line_continuation",
         docstring_holder="expression_statement",
-        indented=True,
+        layout=python.PYTHON,
         flow=flows.PYTHON,
     ),
     Language(
@@ -195,6 +216,7 @@ _RECORDS = (
             unless_modifier while_modifier until_modifier rescue_modifier""",
         calls="call",
         imports="",
+        layout=scripts.RUBY,
         flow=flows.RUBY,
     ),
     Language(
@@ -208,6 +230,7 @@ _RECORDS = (
         calls="call_expression macro_invocation",
         imports="use_declaration extern_crate_declaration",
         comments="line_comment block_comment shebang",
+        layout=rust.RUST,
     ),
 )
 

@@ -13,7 +13,7 @@ from astonish.syntax.source import Source
 
 _END_OF_BLOCK = re.compile(rb"\n[ \t]{0,4}(?:\};?|end;?|fi|done|')\n\n")
 _WHOLE_FILES = ("html",)  # a script is lexed as one only inside its element
-_SHELLS = ("bash", "perl", "tcl")  # where /* is a pattern for paths
+_SHELLS = ("fish", "perl", "tcl", "tcsh")  # where /* is a pattern for paths
 
 
 @cache

@@ -1,6 +1,6 @@
 """Flat syntax trees."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -27,9 +27,16 @@ class SyntaxTree:
     end: Array
     is_leaf: Array
     field: Array  # the grammar's number for the part that it plays in its parent; 0 for none
+    visited: Sequence[tree_sitter.Node] = ()  # the parser's own nodes, dropped ones included
+    kept: Array | None = None  # where each node is among those
 
     def __len__(self) -> int:
         return len(self.label)
+
+    def node(self, node: int) -> tree_sitter.Node:
+        """The parser's own node, which also knows the children that were not flattened."""
+        assert self.kept is not None
+        return self.visited[self.kept.item(node)]
 
     def is_function(self, node: int) -> bool:
         return bool(roles(self.language)[self.label[node]] == Role.FUNCTION.value)
@@ -71,7 +78,8 @@ def flatten(
     named = np.flatnonzero((role == Role.FUNCTION.value) | (role == Role.SCOPE.value))
     above = np.maximum(parent, 0)
     lineages = kept[np.column_stack([named, above[named], above[above[named]]])].tolist()
-    return SyntaxTree(language, source, label[kept], parent, start[kept], end[kept], is_leaf, field), {
+    columns = label[kept], parent, start[kept], end[kept], is_leaf, field
+    return SyntaxTree(language, source, *columns, nodes, kept), {
         index: Lineage(nodes[a], nodes[b], nodes[c])
         for index, (a, b, c) in zip(named.tolist(), lineages, strict=True)
     }

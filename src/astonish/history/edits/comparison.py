@@ -1,17 +1,20 @@
 """Comparing two versions of a file, reading only the parts that differ."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 
 from astonish.core.arrays import Array
-from astonish.history.edits.alignment import Alignment, align, regions
+from astonish.history.edits.alignment import NEAR, Alignment, align, regions
 from astonish.history.edits.edit import REMOVED, WRITTEN, CodeDelta, Edit, Loss, rows_before
 from astonish.history.edits.functions import Side, pair_functions
 from astonish.syntax.code import NO_CODE, Code
 from astonish.syntax.document import Document, Hunk
 from astonish.syntax.functions import Located
-from astonish.syntax.languages import LANGUAGES
+from astonish.syntax.layout.meaning import Meaning
+
+_VISIBLE = re.compile(rb"\S")
 
 
 def compare(
@@ -20,15 +23,20 @@ def compare(
     rows: tuple[int, int],
     hunks: Sequence[Hunk],
     reread: Sequence[range],
+    gap: int = NEAR,
 ) -> tuple[Edit, CodeDelta]:
-    """`reread` names new rows outside the hunks that may parse differently. A missing side has no code."""
+    """`reread` names new rows outside the hunks that may parse differently. A missing side has no code.
+
+    The rows between hunks are read too, where there are at most `gap` of them.
+    """
     old_rows, new_rows = rows
     hunk_table = np.array(hunks, np.int32).reshape(-1, 4)
     old_row_of = rows_before(hunk_table, old_rows, new_rows)
     old_wanted, new_wanted = np.zeros(old_rows, bool), np.zeros(new_rows, bool)
     for span in reread:
         new_wanted[span.start : span.stop] = True
-    for region, _ in regions(hunks):
+    compared = _with_blank_rows_held(hunks, old, new) if old and new else hunks
+    for region, _ in regions(compared, gap):
         old_wanted[region.old_start : region.old_end] = new_wanted[region.new_start : region.new_end] = True
     old_wanted[old_row_of[new_wanted & (old_row_of >= 0)]] = True
     old_code, old_functions = _read(old, old_wanted)
@@ -41,15 +49,19 @@ def compare(
     old_line_at = np.full(old_rows + 1, -1)
     old_line_at[old_code_rows] = np.arange(len(old_code_rows))
     twin = old_line_at[old_row_of[new_code_rows]]  # the old line with the same text, for lines outside hunks
+    meanings = _meaning(old, old_code, new), _meaning(new, new_code, old)
     if (
         old is not None
         and new is not None
         and old.language == new.language
         and not (has_error or old.has_error)
     ):
-        hunks = sorted([*hunks, *_switched_rows(old_code_rows, new_code_rows, twin, old_row_of, old_rows)])
-    language = LANGUAGES.get(new.language) if new else None
-    alignment = align(old_code, new_code, hunks, bool(language and language.indented))
+        switched = _switched_rows(old_code_rows, new_code_rows, twin, old_row_of, old_rows)
+        switched += _respaced_rows(old_code, new_code, meanings, twin)
+        compared = sorted([*compared, *_apart_from(compared, switched)])
+    alignment = align(old_code, new_code, meanings, compared, old_row_of, gap)
+    if alignment.is_askew and gap < old_rows:
+        return compare(old, new, rows, hunks, reread, gap=old_rows)
 
     source_row = np.append(old_code_rows, np.int32(-1))[alignment.source]
     continued = source_row >= 0
@@ -72,6 +84,58 @@ def compare(
 
 def _read(document: Document | None, wanted: Array) -> tuple[Code, list[Located]]:
     return document.read(wanted) if document is not None and wanted.any() else (NO_CODE, [])
+
+
+def _meaning(document: Document | None, code: Code, other: Document | None) -> Meaning:
+    if document is None or other is None:
+        return Meaning.plain(code)
+    return Meaning.of(code, document.source, document.language)
+
+
+def _with_blank_rows_held(hunks: Sequence[Hunk], old: Document, new: Document) -> list[Hunk]:
+    """Stretch each hunk of blank rows up to the row before. In a string, that row's token holds them."""
+    held: list[Hunk] = []
+    for hunk in hunks:
+        if _is_blank(new, *hunk[2:]) and _is_blank(old, *hunk[:2]):
+            room, rows = hunk.old_start - (held[-1].old_end if held else 0), 1
+            while rows < room and _is_blank(old, hunk.old_start - rows, hunk.old_start - rows + 1):
+                rows += 1
+            rows = min(rows, room)
+            hunk = hunk._replace(old_start=hunk.old_start - rows, new_start=hunk.new_start - rows)
+        held.append(hunk)
+    return held
+
+
+def _is_blank(document: Document, start_row: int, end_row: int) -> bool:
+    starts = document.source.line_starts
+    return not _VISIBLE.search(document.source.text, starts.item(start_row), starts.item(end_row))
+
+
+def _respaced_rows(
+    old_code: Code, new_code: Code, meanings: tuple[Meaning, Meaning], twin: Array
+) -> list[Hunk]:
+    """Rows that git calls unchanged, but that began or ceased to continue the statement before them."""
+    if not (meanings[0].marks or meanings[1].marks) or not (kept := (twin >= 0).nonzero()[0]).size:
+        return []
+    old_marks, new_marks = (
+        np.bincount(
+            code.lines["tokens"].cumsum().searchsorted([*side.marks], "right"),
+            [*side.marks.values()],
+            len(code.lines),
+        )
+        for code, side in zip((old_code, new_code), meanings, strict=True)
+    )
+    lines = kept[old_marks[twin[kept]] != new_marks[kept]]
+    rows = zip(
+        old_code.lines["row"][twin[lines]].tolist(), new_code.lines["row"][lines].tolist(), strict=True
+    )
+    return [Hunk(old_row, old_row + 1, row, row + 1) for old_row, row in rows]
+
+
+def _apart_from(hunks: Sequence[Hunk], rows: list[Hunk]) -> list[Hunk]:
+    """The hunks of one row that are within none of the others."""
+    taken = {row for hunk in hunks for row in range(hunk.new_start, hunk.new_end)} if rows else set()
+    return [row for row in rows if row.new_start not in taken]
 
 
 def _switched_rows(

@@ -1,0 +1,78 @@
+"""Runs of tokens that two versions share in another order or cut up in another way."""
+
+from bisect import bisect_left
+from collections import defaultdict, deque
+from collections.abc import Sequence
+
+from astonish.syntax.layout.meaning import LAYOUT, Meaning, Run
+
+
+class Passages:
+    """Respells such runs in both meanings, so that plain matching finds no difference."""
+
+    def __init__(self, old: Meaning, new: Meaning) -> None:
+        self._meanings = old, new
+        self.kin: list[tuple[int, int]] = []  # old and new tokens that became layout, and were alike
+        self._fixed = [
+            sorted((run for run in side.runs if not run.is_movable), key=_end) for side in self._meanings
+        ]
+        self._keys = [{run.key for run in runs} for runs in self._fixed]
+        if old.runs and new.runs:
+            self._pair(*([run for run in side.runs if run.is_movable] for side in self._meanings))
+
+    def settle(self, old_tokens: range, new_tokens: range) -> None:
+        """Make one token of each run within these that the other side has there too."""
+        if not any(self._fixed):
+            return
+        spans = old_tokens, new_tokens
+        within = [_within(runs, tokens) for runs, tokens in zip(self._fixed, spans, strict=True)]
+        for side, runs in enumerate(self._pair(*within)):
+            other, tokens = self._meanings[1 - side].symbols, spans[1 - side]
+            whole = set(other[tokens.start : tokens.stop]) if runs else set()
+            for run in runs:
+                if run.key in whole:  # as one string
+                    self._collapse(side, run, run.key)
+                elif run.key in self._keys[1 - side] and run not in self._fixed[side]:
+                    self._collapse(side, run, LAYOUT)  # the rest of it is in another region
+
+    def _pair(self, old_runs: Sequence[Run], new_runs: Sequence[Run]) -> tuple[list[Run], list[Run]]:
+        """Collapse the runs that both sides have, and return the others."""
+        waiting: defaultdict[int, deque[Run]] = defaultdict(deque)
+        for run in old_runs:
+            waiting[run.key].append(run)
+        alone = []
+        for run in new_runs:
+            if not waiting.get(run.key):
+                alone.append(run)
+                continue
+            twin = waiting[run.key].popleft()
+            self._relate(twin, run)
+            for side, each in enumerate((twin, run)):
+                self._collapse(side, each, LAYOUT if run.is_movable else run.key)
+        return [run for runs in waiting.values() for run in runs], alone
+
+    def _relate(self, old: Run, new: Run) -> None:
+        places: defaultdict[int, deque[int]] = defaultdict(deque)
+        for token in old.tokens:
+            places[self._meanings[0].symbols[token]].append(token)
+        for token in new.tokens:
+            if found := places.get(self._meanings[1].symbols[token]):
+                self.kin.append((found.popleft(), token))
+        self.kin.append((old.tokens.start, new.tokens.start))
+
+    def _collapse(self, side: int, run: Run, symbol: int) -> None:
+        tokens = run.tokens
+        self._meanings[side].symbols[tokens.start : tokens.stop] = [symbol, *[LAYOUT] * (len(tokens) - 1)]
+
+
+def _end(run: Run) -> int:
+    return run.tokens.stop
+
+
+def _within(runs: list[Run], tokens: range) -> list[Run]:
+    """The parts of the runs that lie among the tokens, inner runs first."""
+    found = []
+    for run in runs[bisect_left(runs, tokens.start + 1, key=_end) :]:
+        if part := range(max(run.tokens.start, tokens.start), min(run.tokens.stop, tokens.stop)):
+            found.append(run._replace(tokens=part))
+    return found

@@ -1,0 +1,83 @@
+"""Imports, whose order is layout among their neighbours."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable
+from operator import attrgetter
+
+from tree_sitter import Node
+
+from astonish.syntax.layout.notes import Notes, Passage, Rule, Site
+
+_WORDS = re.compile(
+    rb"""("[^"\n]*"|'[^'\n]*'|<[^>\n]*>|\#\s*include|\#\[|[\w\x80-\xff]+)|//[^\n]*|/\*.*?\*/|\#[^\n]*|([^\s;\\])""",
+    re.DOTALL,
+)
+_NAME = re.compile(rb"\w+")
+_ATTRIBUTE = "attribute_item"  # it belongs to the statement after it
+
+
+def in_any_order(
+    kinds: str, keeps_place: Callable[[Node], bool] = lambda node: False, braces_count: bool = False
+) -> Rule:
+    """The rule for imports of these kinds. One may move, but not past other code or out of its block."""
+    import_kinds = frozenset(kinds.split())
+
+    def is_import(node: Node) -> bool:
+        return node.type in import_kinds and not keeps_place(node)
+
+    def apply(site: Site, notes: Notes) -> None:
+        if site.node.type != _ATTRIBUTE and not is_import(site.node):
+            return
+        holder = site.up.node
+        if (siblings := notes.children.get(holder.id)) is None:
+            siblings = notes.children[holder.id] = holder.named_children
+        first = last = bisect_left(siblings, site.node.start_byte, key=attrgetter("start_byte"))
+        while last + 1 < len(siblings) and (siblings[last].type == _ATTRIBUTE or siblings[last].is_extra):
+            last += 1
+        if last == len(siblings) or not is_import(siblings[last]) or not notes.is_new(siblings[last]):
+            return
+        start, before = siblings[first].start_byte, first - 1
+        while before >= 0 and (siblings[before].type == _ATTRIBUTE or siblings[before].is_extra):
+            start = start if siblings[before].is_extra else siblings[before].start_byte
+            before -= 1
+        while before >= 0 and (
+            (node := siblings[before]).type == _ATTRIBUTE or is_import(node) or node.is_extra
+        ):
+            before -= 1
+        place = [holder.type.encode(), _opening(holder, notes) if site.up.up is not site.up else b""]
+        place.append(_opening(siblings[before], notes) if before >= 0 else b"")
+        end = siblings[last].end_byte
+        key = b"\n".join([*place, *_paths(notes.text[start:end], braces_count)])
+        notes.passages.append(Passage(start, end, key, is_movable=True))
+
+    return apply
+
+
+def _opening(node: Node, notes: Notes) -> bytes:
+    """Enough of a node's first words to know it again."""
+    if node.type in ("block", "statement_block", "declaration_list", "import_spec_list"):
+        return b""  # its first words may be those of an import
+    words = _NAME.finditer(notes.text, node.start_byte, node.end_byte)
+    return b" ".join(word[0] for word, _ in zip(words, range(2), strict=False))
+
+
+def _paths(statement: bytes, braces_count: bool) -> list[bytes]:
+    """What a statement imports, sorted: `use a::{c, b}` gives `use a : : b` and `use a : : c`."""
+    paths: list[bytes] = []
+    prefixes: list[list[bytes]] = [[]]
+    words: list[bytes] = []
+    for quoted, mark in _WORDS.findall(statement):
+        word = quoted.replace(b"'", b'"').replace(b" ", b"") if quoted[:1] in b"'#" else quoted or mark
+        word = word or mark
+        if word in (b"{", b"import"):
+            prefixes.append([*prefixes[-1], *words, *([word] if braces_count or word != b"{" else [])])
+            words = []
+        elif word in (b",", b"}") and len(prefixes) > 1:
+            paths += [b" ".join([*prefixes[-1], *words])] if words else []
+            words = []
+            if word == b"}":
+                prefixes.pop()
+        elif word not in (b"", b"(", b")"):
+            words.append(word)
+    return sorted([*paths, b" ".join([*prefixes[-1], *words])] if words else paths)

@@ -1,0 +1,71 @@
+"""The layout of Python."""
+
+from astonish.syntax.layout import literals
+from astonish.syntax.layout.brackets import Grouping, around, drop_own, when_empty
+from astonish.syntax.layout.imports import in_any_order
+from astonish.syntax.layout.notes import Layout, Notes, Site, each, followed_by, parts
+from astonish.syntax.layout.separators import optional, trailing_comma
+
+_PRECEDENCE = """
+    none yield
+    none named_expression
+    right lambda
+    none conditional_expression
+    left or
+    left and
+    right not_operator
+    none comparison_operator
+    left |
+    left ^
+    left &
+    left << >>
+    left + -
+    left * / // % @
+    right unary_operator
+    right **
+    none await
+    left call attribute subscript
+"""
+_BARE_TUPLE_HOLDERS = (
+    *("assignment", "augmented_assignment", "return_statement", "for_statement", "for_in_clause"),
+    *("expression_statement", "delete_statement", "yield", "with_item", "match_statement"),
+)
+_IMPORTS = "import_statement import_from_statement"
+_TUPLES = """tuple tuple_pattern expression_list pattern_list subscript expression_statement type_parameter
+    match_statement case_clause"""
+
+
+def _lone_target(site: Site, notes: Notes) -> None:
+    """The grammar calls `(a)` a tuple where it is assigned to."""
+    if site.node.child_count == 3 and len(parts(site.node)) == 1:
+        notes.drop_brackets(site.node)
+
+
+_grouping = Grouping(
+    _PRECEDENCE,
+    "binary_operator boolean_operator",
+    # A yield in brackets is one value among others, and a comprehension's clauses end at `if`.
+    lambda parent, inner: (
+        (inner.type == "yield" and parent.type not in _BARE_TUPLE_HOLDERS)
+        or (inner.type == "conditional_expression" and parent.type in ("for_in_clause", "if_clause"))
+    ),
+)
+
+PYTHON = Layout(
+    {
+        "parenthesized_expression": _grouping,
+        "tuple": around(*_BARE_TUPLE_HOLDERS),
+        "tuple_pattern": each(around(*_BARE_TUPLE_HOLDERS), _lone_target),
+        "with_clause": drop_own,
+        "argument_list": when_empty("class_definition"),
+        ";": optional,
+        ",": trailing_comma(followed_by(rb"[)\]}]", comment=rb"#[^\n]*"), tuples=_TUPLES),
+        "integer float": literals.number(),
+        "string": literals.string(literals.either_quote),
+        "concatenated_string": literals.adjacent(literals.either_quote),
+        _IMPORTS: each(drop_own, in_any_order(_IMPORTS)),
+        "future_import_statement": drop_own,
+    },
+    sequences="module block",
+    indented="block",
+)

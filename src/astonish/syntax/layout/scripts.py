@@ -1,0 +1,50 @@
+"""The layout of Ruby and of the shell, where white space parts a command's arguments."""
+
+import re
+
+from astonish.syntax.layout import literals
+from astonish.syntax.layout.notes import Layout, Notes, Site, followed_by
+from astonish.syntax.layout.separators import optional, semicolon, trailing_comma
+
+
+def _heredoc(site: Site, notes: Notes) -> None:
+    """Ruby's `<<~` takes the margin off, and its last line may be indented in any case."""
+    body, newline, last = notes.of(site.node).rpartition(b"\n")
+    start = site.node.start_byte
+    is_squiggly = b"<<~" in notes.text[notes.text.rfind(b"\n", 0, start) + 1 : start]
+    notes.spell(site.node, (literals.without_margin(body) if is_squiggly else body) + newline + last.strip())
+
+
+def _here_document(site: Site, notes: Notes) -> None:
+    """The grammar leaves out the white space that the body begins with. Only `<<-` takes tabs off."""
+    start = site.node.start_byte
+    before = notes.text[site.up.node.start_byte : start]
+    margin = before[len(before.rstrip()) :].partition(b"\n")[2].replace(b"\n", b"\\n")
+    text = margin + notes.of(site.node)
+    notes.spell(site.node, re.sub(rb"(?m)^\t+", b"", text) if b"<<-" in before else text)
+
+
+RUBY = Layout(
+    {
+        ";": optional,
+        ",": trailing_comma(
+            followed_by(rb"[)\]}]", comment=rb"#[^\n]*"),
+            tuples="left_assignment_list destructured_left_assignment",
+        ),
+        "integer float": literals.number(),
+        "string": literals.string(literals.interpolating(rb"\\|#[{$@]"), holes="interpolation"),
+        "heredoc_body": _heredoc,
+    },
+    sequences="program body_statement block_body then else do begin ensure parenthesized_statements",
+    starts="unary splat_argument hash_splat_argument block_argument array parenthesized_statements",
+)
+SHELL = Layout(
+    {
+        ";": semicolon(headers="c_style_for_statement"),
+        "string raw_string": literals.string(literals.interpolating(rb"[\\$`]")),
+        "heredoc_body": _here_document,
+    },
+    sequences="""command declaration_command unset_command for_statement array file_redirect test_command
+        binary_expression unary_expression""",
+    starts="command declaration_command unset_command variable_assignment variable_assignments file_redirect",
+)
