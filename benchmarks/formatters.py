@@ -1,12 +1,12 @@
 """Is what real formatters do read as layout? python benchmarks/formatters.py --black PROGRAM FOLDER...
 
-Give each formatter its program and the folders whose files it should format, which are only read. A sample of
-the files is formatted in each style, and each file that a style touches is compared with its original, through
-git's own hunks. gofmt has one style, which Go projects already follow, so its input is first put in disorder.
+Give each formatter its program and some folders, which are only read. A sample of their files is formatted
+in each style, and each file that a style touches is compared with its original, through git's own hunks.
+gofmt has one style, which Go projects already follow, so its input is first put in disorder.
 
-Then one real edit is seeded in each formatted file: a name, number, string or operator is changed, a token is
-deleted, or brackets that shape the tree are taken out. It must be seen as a change, both alone and, on its own
-line, in the commit that reformats.
+Then one real edit is seeded in each formatted file: a name, number, string or operator is changed, a token
+is deleted, or brackets that shape the tree are taken out. It must be seen as a change, both alone and, on its
+own line, in the commit that reformats.
 """
 
 import argparse
@@ -46,7 +46,8 @@ STYLES = {
     "clang-format": ["-i --style=LLVM", "-i --style=Google", "-i --style=GNU"],
     "rustfmt": [
         "--edition=2021 --config=skip_children=true",
-        "--edition=2024 --config=skip_children=true,max_width=60,hard_tabs=true,match_block_trailing_comma=true",
+        "--edition=2024 --config=skip_children=true,max_width=60,hard_tabs=true"
+        ",match_block_trailing_comma=true",
     ],
 }
 OPERATORS = {"+": "-", "-": "+", "==": "!=", "!=": "==", "&&": "||", "||": "&&", "and": "or", "<=": "<"}

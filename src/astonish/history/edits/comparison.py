@@ -57,7 +57,7 @@ def compare(
         and not (has_error or old.has_error)
     ):
         switched = _switched_rows(old_code_rows, new_code_rows, twin, old_row_of, old_rows)
-        switched += _respaced_rows(old_code, new_code, meanings, twin)
+        switched += _rows_in_new_roles(old_code, new_code, meanings, twin)
         compared = sorted([*compared, *_apart_from(compared, switched)])
     alignment = align(old_code, new_code, meanings, compared, old_row_of, gap)
     if alignment.is_askew and gap < old_rows:
@@ -111,24 +111,18 @@ def _is_blank(document: Document, start_row: int, end_row: int) -> bool:
     return not _VISIBLE.search(document.source.text, starts.item(start_row), starts.item(end_row))
 
 
-def _respaced_rows(
+def _rows_in_new_roles(
     old_code: Code, new_code: Code, meanings: tuple[Meaning, Meaning], twin: Array
 ) -> list[Hunk]:
-    """Rows that git calls unchanged, but that began or ceased to continue the statement before them."""
+    """Rows that git calls unchanged, but that now begin a statement or close another bracket."""
     if not (meanings[0].marks or meanings[1].marks) or not (kept := (twin >= 0).nonzero()[0]).size:
         return []
-    old_marks, new_marks = (
-        np.bincount(
-            code.lines["tokens"].cumsum().searchsorted([*side.marks], "right"),
-            [*side.marks.values()],
-            len(code.lines),
-        )
-        for code, side in zip((old_code, new_code), meanings, strict=True)
-    )
-    lines = kept[old_marks[twin[kept]] != new_marks[kept]]
-    rows = zip(
-        old_code.lines["row"][twin[lines]].tolist(), new_code.lines["row"][lines].tolist(), strict=True
-    )
+    old_roles, new_roles = meanings[0].roles(old_code), meanings[1].roles(new_code)
+    rows = [
+        (old_code.lines["row"].item(before), new_code.lines["row"].item(line))
+        for before, line in zip(twin[kept].tolist(), kept.tolist(), strict=True)
+        if old_roles[before] != new_roles[line]
+    ]
     return [Hunk(old_row, old_row + 1, row, row + 1) for old_row, row in rows]
 
 

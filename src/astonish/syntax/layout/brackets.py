@@ -1,5 +1,6 @@
 """Brackets that leave the tree as it would be without them."""
 
+import re
 from collections.abc import Callable
 
 from tree_sitter import Node
@@ -12,7 +13,7 @@ _ASSOCIATIVE = frozenset(["&&", "||", "??", "and", "or"])  # either grouping run
 class Grouping:
     """The rule for brackets around an expression, from a table of precedence.
 
-    Each line of the table is a level, loosest first: how it associates (left, right or none), then its
+    The table lists levels, loosest first, each with how it associates (left, right or none) and its
     binary operators and node kinds. A kind that is not listed binds its operands by its own brackets or
     keywords. `binary` lists the kinds that are known by their operator, and `needed` says where else
     brackets have meaning, given their parent and what they hold.
@@ -21,7 +22,7 @@ class Grouping:
     def __init__(
         self, table: str, binary: str, needed: Callable[[Node, Node], bool] = lambda parent, inner: False
     ) -> None:
-        rows = [line.split() for line in table.strip().splitlines()]
+        rows = [level.split() for level in re.split(r"\s(?=(?:left|right|none)\s)", table.strip())]
         self._levels = {name: (level, row[0]) for level, row in enumerate(rows) for name in row[1:]}
         self._binary, self._needed = frozenset(binary.split()), needed
 

@@ -33,14 +33,14 @@ _PRECEDENCE = """
     left + -
     left * / %
     none switch_expression with_expression range_expression
-    right unary_expression unary_op_expression prefix_unary_expression pointer_expression {casts}
+    right unary_expression unary_op_expression prefix_unary_expression pointer_expression cast_expression
+        await_expression
     none update_expression postfix_unary_expression
-    left {postfix}
+    left call_expression field_expression subscript_expression field_access method_invocation
+        array_access method_reference invocation_expression member_access_expression element_access_expression
+        member_call_expression nullsafe_member_call_expression nullsafe_member_access_expression
+        scoped_call_expression scoped_property_access_expression class_constant_access_expression
 """
-_POSTFIX = """call_expression field_expression subscript_expression field_access method_invocation
-    array_access method_reference invocation_expression member_access_expression element_access_expression
-    member_call_expression nullsafe_member_call_expression nullsafe_member_access_expression
-    scoped_call_expression scoped_property_access_expression class_constant_access_expression"""
 # Prefixes whose reach varies from one language to the next.
 _UNRANKED = frozenset(
     """sizeof_expression new_expression delete_expression co_await_expression conditional_access_expression
@@ -71,8 +71,7 @@ def _needed_by_macros(parent: Node, inner: Node) -> bool:
 
 
 def _grouping(has_macros: bool = False, ternary: str = "right") -> Grouping:
-    casts, postfix = "cast_expression await_expression", " ".join(_POSTFIX.split())
-    table = _PRECEDENCE.format(ternary=ternary, casts=casts, postfix=postfix)
+    table = _PRECEDENCE.format(ternary=ternary)
     return Grouping(table, "binary_expression", _needed_by_macros if has_macros else _needed)
 
 
@@ -82,7 +81,8 @@ def _preprocessed(text: bytes) -> bytes:
     for is_string, run in groupby(
         filter(None, _TOKENS.findall(text)), lambda token: token[:1] == b'"' != token
     ):
-        spelt += [literals.joined(list(run))] if is_string else run
+        tokens = list(run)
+        spelt += [literals.joined(tokens)] if is_string else tokens
     return b" ".join(spelt)
 
 

@@ -7,6 +7,7 @@ from operator import attrgetter
 
 from tree_sitter import Node
 
+from astonish.syntax.layout.literals import either_quote
 from astonish.syntax.layout.notes import Notes, Passage, Rule, Site
 
 _WORDS = re.compile(
@@ -68,8 +69,7 @@ def _paths(statement: bytes, braces_count: bool) -> list[bytes]:
     prefixes: list[list[bytes]] = [[]]
     words: list[bytes] = []
     for quoted, mark in _WORDS.findall(statement):
-        word = quoted.replace(b"'", b'"').replace(b" ", b"") if quoted[:1] in b"'#" else quoted or mark
-        word = word or mark
+        word = b"".join(quoted.split()) if quoted.startswith(b"#") else either_quote(quoted) or mark
         if word in (b"{", b"import"):
             prefixes.append([*prefixes[-1], *words, *([word] if braces_count or word != b"{" else [])])
             words = []

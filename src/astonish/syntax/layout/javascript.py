@@ -12,7 +12,8 @@ from astonish.syntax.layout.separators import leading, semicolon, trailing_comma
 
 _EXPRESSIONS = """
     left sequence_expression
-    right assignment_expression augmented_assignment_expression arrow_function yield_expression ternary_expression
+    right assignment_expression augmented_assignment_expression arrow_function yield_expression
+        ternary_expression
     left ??
     left ||
     left &&

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntFlag
 from functools import cache
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -67,6 +68,17 @@ class Meaning:
         if code.tree is None:
             return _of_tokens(code, source, HABITS.get(language, Habits()))
         return _of_tree(code, code.tree)
+
+    def roles(self, code: Code) -> list[int]:
+        """For each line, a number that tells apart the ways in which one text can be read."""
+        starts: list[int] = [0, *accumulate(code.lines["tokens"].tolist())]
+        roles = [
+            -1 if not words and self.symbols[start] == LAYOUT else 0  # a bracket that only wraps
+            for start, words in zip(starts, code.lines["words"].tolist(), strict=False)
+        ]
+        for token, mark in self.marks.items():
+            roles[bisect_right(starts, token) - 1] += 2 * mark
+        return roles
 
 
 class _Flattened(Site):

@@ -31,7 +31,7 @@ _PRECEDENCE = """
 _IMPORTS = "use_declaration extern_crate_declaration mod_item"
 _JUMPS = ("return_expression", "break_expression", "continue_expression")
 _CONTINUATION = re.compile(rb"\\\\|\\\n\s*")
-_END_OF_BLOCK, _ARROW = followed_by(rb"\}"), re.compile(rb"=>|\|\|?")
+_END_OF_BLOCK, _END_OF_ITEM = followed_by(rb"\}"), followed_by(rb"[,)\]}]")
 _trailing_comma = trailing_comma(tuples="tuple_expression tuple_type tuple_pattern")
 
 
@@ -52,9 +52,9 @@ def _is_lone_tuple(site: Site, notes: Notes) -> bool:
 
 
 def _semicolon(site: Site, notes: Notes) -> None:
-    """It changes nothing on its own, or after a jump that ends a block."""
+    """It changes nothing on its own, after a macro's rule, or after a jump that ends a block."""
     statement = site.up.node
-    if statement.type == "empty_statement" or (
+    if statement.type in ("empty_statement", "macro_definition") or (
         _END_OF_BLOCK.match(notes.text, site.node.end_byte) and statement.children[0].type in _JUMPS
     ):
         notes.drop(site.node)
@@ -69,6 +69,21 @@ def _block(site: Site, notes: Notes) -> None:
         is_statement = notes.of(held[0]).endswith(b";") and held[0].children[0].type not in _JUMPS
         if not is_statement:
             notes.drop_brackets(site.node)
+
+
+def _block_in_macro(site: Site, notes: Notes) -> None:
+    """The same braces among a macro's arguments, which the grammar does not parse."""
+    node = site.node
+    if not notes.text.startswith(b"{", node.start_byte) or site.up.node.type != "token_tree":
+        return
+    before = node.prev_sibling
+    if before is None or before.type not in ("|", "||", "=>") or any(c.type == ";" for c in node.children):
+        return
+    if before.type != "=>" or _END_OF_ITEM.match(notes.text, node.end_byte):
+        notes.drop_brackets(node)
+    else:
+        notes.drop(node)
+        notes.spellings[node.end_byte - 1] = b","  # it ends the arm
 
 
 def _string(site: Site, notes: Notes) -> None:
@@ -102,6 +117,7 @@ RUST = Layout(
             lambda parent, inner: parent.type == "call_expression" and inner.type == "field_expression",
         ),
         "block": _block,
+        "token_tree": _block_in_macro,
         ",": _comma,
         ";": _semicolon,
         "|": leading("or_pattern"),
