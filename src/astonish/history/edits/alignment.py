@@ -85,6 +85,12 @@ class _Side:
         flags[self.line_of_token[tokens]] = True
         return flags
 
+    def indentation(self) -> Array:
+        """For each token: its column if it begins its line, and otherwise -1."""
+        columns = np.full(len(self.symbols), -1)
+        columns[self.starts[:-1]] = self.code.tokens["column"][self.starts[:-1]]
+        return columns
+
     @cached_property
     def has_meaning(self) -> Array:
         """For each token. Ask only once the matching is done."""
@@ -213,7 +219,7 @@ def align(
     old_matched, new_matched = np.array(old.matched, np.intp), np.array(new.matched, np.intp)
     gone, fresh = old.has_meaning.copy(), new.has_meaning.copy()
     gone[old_matched] = fresh[new_matched] = False
-    _mark_respaced(old, new, gone, fresh)
+    _mark_respaced(old, new, (old_matched, new_matched), gone, fresh)
 
     # A line changed if it has an unmatched token, or shares a token with a line that has one.
     lost_some, gained_some = old.lines_with(gone) & old.in_hunk, new.lines_with(fresh) & new.in_hunk
@@ -222,8 +228,7 @@ def align(
     written = (gained_some | new.lines_with(new_matched[lost_some[old_line]])) & new.in_hunk
     source = _sources(old, new, old_matched, new_matched, written)
     _follow_layout(old, new, matcher.passages.kin, written, source)
-    if new.meaning.blocks:
-        _mark_reindented(old, new, old_row_of, source, written, removed)
+    _mark_reindented(old, new, old_row_of, source, written, removed)
     source[~new.in_hunk] = -1
     is_askew = matcher.changed_regions > 1 and _is_askew(old, new, gone, fresh, written, source)
     return Alignment(written, removed, new.moved, old.moved, source, fresh, is_askew)
@@ -267,18 +272,17 @@ def _moves(old: _Side, new: _Side, leftovers: list[tuple[range, range]]) -> list
     return moves if sum(words[line] >= _MIN_MOVED_WORDS for _, line in moves) >= _MIN_MOVED_LINES else []
 
 
-def _mark_respaced(old: _Side, new: _Side, gone: Array, fresh: Array) -> None:
+def _mark_respaced(old: _Side, new: _Side, matched: tuple[Array, Array], gone: Array, fresh: Array) -> None:
     """Unmatch the tokens whose white space changed its meaning, unless a change just before explains that."""
-    old_marks, new_marks = old.meaning.marks, new.meaning.marks
-    if old_marks or new_marks:
-        respaced = [
-            (before, after)
-            for before, after in zip(old.matched, new.matched, strict=True)
-            if old_marks.get(before) != new_marks.get(after)
-            and not (old.follows_change(before, gone) or new.follows_change(after, fresh))
-        ]
-        for before, after in respaced:
-            gone[before] = fresh[after] = True
+    if old.meaning.marks is None or new.meaning.marks is None:
+        return
+    respaced = [
+        (old.matched[pair], new.matched[pair])
+        for pair in (old.meaning.marks[matched[0]] != new.meaning.marks[matched[1]]).nonzero()[0].tolist()
+        if not (old.follows_change(old.matched[pair], gone) or new.follows_change(new.matched[pair], fresh))
+    ]
+    for before, after in respaced:
+        gone[before] = fresh[after] = True
 
 
 def _sources(old: _Side, new: _Side, old_matched: Array, new_matched: Array, written: Array) -> Array:
@@ -315,10 +319,12 @@ def _mark_reindented(
     old: _Side, new: _Side, old_row_of: Array, source: Array, written: Array, removed: Array
 ) -> None:
     """A statement changed if it left one block for another. Blocks that came or went do not count."""
-    old_blocks, new_blocks = old.meaning.blocks, new.meaning.blocks
-    pairs = [pair for pair in zip(old.matched, new.matched, strict=True) if pair[1] in new_blocks]
-    if not pairs:
+    if not (old.meaning.blocks and new.meaning.blocks):
         return
+    if (old.indentation()[old.matched] == new.indentation()[new.matched]).all():
+        return
+    old_blocks, new_blocks = old.meaning.blocks(), new.meaning.blocks()
+    pairs = [pair for pair in zip(old.matched, new.matched, strict=True) if pair[1] in new_blocks]
     continued = {
         row: old.rows[line] for row, line in zip(new.rows, source.tolist(), strict=True) if line >= 0
     }

@@ -115,14 +115,12 @@ def _rows_in_new_roles(
     old_code: Code, new_code: Code, meanings: tuple[Meaning, Meaning], twin: Array
 ) -> list[Hunk]:
     """Rows that git calls unchanged, but that now begin a statement or close another bracket."""
-    if not (meanings[0].marks or meanings[1].marks) or not (kept := (twin >= 0).nonzero()[0]).size:
+    if any(side.marks is None for side in meanings) or not (lines := (twin >= 0).nonzero()[0]).size:
         return []
-    old_roles, new_roles = meanings[0].roles(old_code), meanings[1].roles(new_code)
-    rows = [
-        (old_code.lines["row"].item(before), new_code.lines["row"].item(line))
-        for before, line in zip(twin[kept].tolist(), kept.tolist(), strict=True)
-        if old_roles[before] != new_roles[line]
-    ]
+    lines = lines[meanings[0].roles(old_code, twin[lines]) != meanings[1].roles(new_code, lines)]
+    rows = zip(
+        old_code.lines["row"][twin[lines]].tolist(), new_code.lines["row"][lines].tolist(), strict=True
+    )
     return [Hunk(old_row, old_row + 1, row, row + 1) for old_row, row in rows]
 
 

@@ -62,26 +62,19 @@ class Grouping:
         return node.type
 
 
-def around(*parents: str) -> Callable[[Site, Notes], None]:
-    """The rule for a list whose round brackets are optional as a child of these kinds."""
-
-    def apply(site: Site, notes: Notes) -> None:
-        if site.up.node.type in parents and site.node.named_child_count:
-            drop_own(site, notes)
-
-    return apply
-
-
 def drop_own(site: Site, notes: Notes) -> None:
-    """Drop the round brackets among a node's own children."""
-    notes.drop(*(child for child in site.node.children if child.type in ("(", ")")))
+    """The rule for a list whose round brackets are optional, unless it is empty."""
+    if parts(site.node):
+        notes.drop(*(child for child in site.node.children if child.type in ("(", ")")))
 
 
-def when_empty(*parents: str) -> Callable[[Site, Notes], None]:
-    """The rule for an empty list that may be left out, as in `class A():` and `new A()`."""
+def drop_if_empty(site: Site, notes: Notes) -> None:
+    """The rule for a list that may be left out, as in `class A():` and `new A()`."""
+    if not parts(site.node):
+        notes.drop_brackets(site.node)
 
-    def apply(site: Site, notes: Notes) -> None:
-        if site.up.node.type in parents and not parts(site.node):
-            notes.drop_brackets(site.node)
 
-    return apply
+def drop_if_single(site: Site, notes: Notes) -> None:
+    """The rule for a list that needs no brackets around one item, as in `(x) => x`."""
+    if len(parts(site.node)) == 1:
+        notes.drop_brackets(site.node)

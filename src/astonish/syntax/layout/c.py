@@ -6,7 +6,7 @@ from itertools import groupby
 from tree_sitter import Node
 
 from astonish.syntax.layout import literals
-from astonish.syntax.layout.brackets import Grouping, when_empty
+from astonish.syntax.layout.brackets import Grouping, drop_if_empty, drop_if_single
 from astonish.syntax.layout.imports import in_any_order
 from astonish.syntax.layout.notes import Layout, Notes, Passage, Site
 from astonish.syntax.layout.separators import trailing_comma
@@ -111,11 +111,6 @@ def _java_string(site: Site, notes: Notes) -> None:
         literals.added(site, notes)
 
 
-def _lone_parameter(site: Site, notes: Notes) -> None:
-    if site.node.named_child_count == 1 and site.up.node.type == "lambda_expression":
-        notes.drop_brackets(site.node)
-
-
 C = Layout(
     {
         "parenthesized_expression": _grouping(has_macros=True),
@@ -137,7 +132,7 @@ JAVA = Layout(
         """decimal_integer_literal hex_integer_literal binary_integer_literal
             decimal_floating_point_literal""": literals.number(),
         "string_literal": _java_string,
-        "inferred_parameters": _lone_parameter,
+        "inferred_parameters": drop_if_single,
         "import_declaration": in_any_order("import_declaration"),
     }
 )
@@ -146,9 +141,9 @@ CSHARP = Layout(
         "parenthesized_expression": _grouping(),
         ",": trailing_comma(never="array_rank_specifier type_argument_list"),
         "integer_literal real_literal": literals.number(),
-        "string_literal": literals.added,
+        "binary_expression/string_literal": literals.added,
         "raw_string_literal": literals.string(literals.without_margin),
-        "parameter_list": _lone_parameter,
+        "lambda_expression/parameter_list": drop_if_single,
         "using_directive": in_any_order("using_directive"),
     }
 )
@@ -160,7 +155,7 @@ PHP = Layout(
         "string encapsed_string": literals.string(literals.interpolating(rb"[$\\]")),
         "heredoc nowdoc": literals.string(literals.without_margin),
         "text": literals.string(lambda text: b"\n".join(line.strip() for line in text.split(b"\n"))),
-        "arguments": when_empty("object_creation_expression"),
+        "object_creation_expression/arguments": drop_if_empty,
         "namespace_use_declaration": in_any_order("namespace_use_declaration"),
     }
 )

@@ -4,7 +4,7 @@ from astonish.syntax.layout import literals
 from astonish.syntax.layout.brackets import Grouping
 from astonish.syntax.layout.imports import in_any_order
 from astonish.syntax.layout.notes import Layout, Notes, Site, parts
-from astonish.syntax.layout.separators import semicolon, trailing_comma
+from astonish.syntax.layout.separators import keep_semicolons, trailing_comma
 
 _PRECEDENCE = """
     left ||
@@ -35,11 +35,12 @@ GO = Layout(
         "parenthesized_expression": Grouping(_PRECEDENCE, "binary_expression"),
         "parenthesized_type": Grouping(_TYPES, ""),
         "parameter_list": _results,
-        ";": semicolon(headers="for_clause"),
+        "for_clause": keep_semicolons,
         ",": trailing_comma(),
         "int_literal float_literal imaginary_literal": literals.number(),
         "import_spec": in_any_order("import_spec"),
     },
+    optional=";",
     sequences="""source_file block statement_list field_declaration_list interface_type const_declaration
         var_spec_list type_declaration""",
 )

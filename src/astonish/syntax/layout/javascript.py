@@ -5,10 +5,10 @@ import re
 from tree_sitter import Node
 
 from astonish.syntax.layout import literals
-from astonish.syntax.layout.brackets import Grouping, when_empty
+from astonish.syntax.layout.brackets import Grouping, drop_if_empty, drop_if_single
 from astonish.syntax.layout.imports import in_any_order
-from astonish.syntax.layout.notes import Layout, Notes, Passage, Site, parts
-from astonish.syntax.layout.separators import leading, semicolon, trailing_comma
+from astonish.syntax.layout.notes import Layout, Notes, Passage, Site, under
+from astonish.syntax.layout.separators import drop_if_first, keep, keep_semicolons, trailing_comma
 
 _EXPRESSIONS = """
     left sequence_expression
@@ -39,11 +39,11 @@ _TYPES = """
     left array_type lookup_type optional_type
 """
 _LISTS = ("arguments", "array", "pair", "variable_declarator", "assignment_pattern", "spread_element")
-_MEMBER_LISTS = ("object_type", "interface_body", "class_body")
-_KEYED = (
-    *("pair", "pair_pattern", "method_definition", "field_definition", "public_field_definition"),
-    *("property_signature", "method_signature", "enum_assignment", "enum_body"),
-)
+_MEMBER_LISTS = "object_type interface_body class_body"
+_KEYED = """pair pair_pattern method_definition field_definition public_field_definition property_signature
+    method_signature enum_assignment enum_body"""
+_BODIED = """if_statement else_clause while_statement for_statement for_in_statement do_statement
+    with_statement labeled_statement"""
 _BARE_KEY = re.compile(rb'"((?![0-9])[\w$\x80-\xff]+|(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{0,5}[1-9])?)"')
 _JSX_SPACE = re.compile(rb"""\{\s*(?:" "|' ')\s*\}""")
 _JSX_BREAK = re.compile(rb"\A\s*\n\s*|\s*\n\s*\Z")
@@ -78,18 +78,16 @@ def _is_optional(link: Node) -> bool:
     return any(child.type in ("optional_chain", "?.") for child in link.children)
 
 
-def _string(site: Site, notes: Notes) -> None:
-    node, holder = site.node, site.up.node
-    if not node.is_named:
-        return  # TypeScript's keyword
-    text = notes.of(node)
-    if holder.type == "jsx_attribute":  # which has entities in the place of escapes
-        spelling = b'"%s"' % text[1:-1].replace(b"&quot;", b'"').replace(b"&apos;", b"'")
-    else:
-        spelling = literals.either_quote(text)
-    if holder.type in _KEYED and holder.child_by_field_name("value") != node:
-        spelling = bare[1] if (bare := _BARE_KEY.fullmatch(spelling)) else spelling
-    notes.spell(node, spelling)
+def _attribute(text: bytes) -> bytes:
+    """In JSX it has entities in the place of escapes."""
+    return b'"%s"' % text[1:-1].replace(b"&quot;", b'"').replace(b"&apos;", b"'")
+
+
+def _key(site: Site, notes: Notes) -> None:
+    spelling = literals.either_quote(notes.of(site.node))
+    if site.up.node.child_by_field_name("value") != site.node and (bare := _BARE_KEY.fullmatch(spelling)):
+        spelling = bare[1]
+    notes.spell(site.node, spelling)
 
 
 def _regex(text: bytes) -> bytes:
@@ -100,21 +98,10 @@ def _regex(text: bytes) -> bytes:
 _trailing_comma = trailing_comma()
 
 
-def _comma(site: Site, notes: Notes) -> None:
-    holder = site.up.node.type
-    if holder in _MEMBER_LISTS:
-        notes.drop(site.node)
-        return
-    _trailing_comma(site, notes)
-    if holder in ("array", "array_pattern") and site.node.start_byte in notes.dropped:
-        before = site.node.prev_sibling
-        if before is not None and before.type in (",", "["):  # a hole
-            notes.dropped.remove(site.node.start_byte)
-
-
-def _lone_parameter(site: Site, notes: Notes) -> None:
-    if site.up.node.type == "arrow_function" and len(parts(site.node)) == 1:
-        notes.drop_brackets(site.node)
+def _comma_in_array(site: Site, notes: Notes) -> None:
+    before = site.node.prev_sibling
+    if before is not None and before.type not in (",", "["):  # else it makes a hole
+        _trailing_comma(site, notes)
 
 
 def _jsx_children(site: Site, notes: Notes) -> None:
@@ -149,20 +136,22 @@ JAVASCRIPT = Layout(
     {
         "parenthesized_expression": Grouping(_EXPRESSIONS, "binary_expression", _needed),
         "parenthesized_type": Grouping(_TYPES, ""),
-        ";": semicolon(
-            headers="for_statement",
-            bodies="if_statement else_clause while_statement for_statement for_in_statement do_statement",
-        ),
-        ",": _comma,
-        "| &": leading("union_type", "intersection_type"),
+        "for_statement": keep_semicolons,
+        under(_BODIED, "empty_statement"): keep,
+        ",": _trailing_comma,
+        "array/, array_pattern/,": _comma_in_array,
+        "union_type/| intersection_type/&": drop_if_first,
         "number": literals.number(has_integers=False),
-        "string": _string,
+        "string": literals.string(literals.either_quote),
+        "jsx_attribute/string": literals.string(_attribute),
+        under(_KEYED, "string"): _key,
         "template_string": literals.string(holes="template_substitution"),
         "regex": literals.string(_regex),
-        "formal_parameters": _lone_parameter,
-        "arguments": when_empty("new_expression"),
+        "arrow_function/formal_parameters": drop_if_single,
+        "new_expression/arguments": drop_if_empty,
         "jsx_element": _jsx_children,
         "import_statement": in_any_order("import_statement", _runs_for_effect, braces_count=True),
     },
-    sequences=f"program statement_block switch_case switch_default {' '.join(_MEMBER_LISTS)}",
+    optional=f"; {under(_MEMBER_LISTS, ',')}",
+    sequences=f"program statement_block switch_case switch_default {_MEMBER_LISTS}",
 )

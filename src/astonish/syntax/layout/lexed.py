@@ -63,3 +63,14 @@ def statement_starts(tokens: Sequence[bytes], first_tokens: Sequence[int], habit
                 elif byte in b")]}" and opened:
                     opened.pop()
     return starts
+
+
+def word_starts(tokens: Sequence[bytes], offsets: Sequence[int], text: bytes, habits: Habits) -> list[int]:
+    """Which tokens only white space parts from the one before."""
+    return [
+        index
+        for index in range(1, len(tokens))
+        if text[offsets[index] - 1] <= ord(" ")
+        and tokens[index][0] not in habits.separators
+        and tokens[index - 1][-1] not in habits.separators
+    ]

@@ -37,7 +37,8 @@ def either_quote(text: bytes) -> bytes:
     """Spell a string whose quotes are all alike. Its prefix counts, but not the prefix's case or order."""
     if not (found := _QUOTED.fullmatch(text)):
         return text
-    prefix, body = bytes(sorted(found[1].lower().replace(b"u", b""))), found[3]
+    prefix, _, body = found.groups()
+    prefix = prefix and bytes(sorted(prefix.lower().replace(b"u", b"")))
     if b"\\" in body and b"r" not in prefix:
         body = _ESCAPE.sub(lambda escape: _plain_escape(escape[0], b"b" in prefix), body)
     return b'%s"%s"' % (prefix, body)

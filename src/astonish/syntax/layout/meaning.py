@@ -1,37 +1,29 @@
 """Code as comparison sees it: canonical tokens, and the white space that has meaning."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Mapping
+from bisect import bisect_left
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from enum import IntFlag
-from functools import cache
-from itertools import accumulate
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from astonish.core.arrays import Array
+from astonish.core.arrays import Array, compiled
 from astonish.syntax.code import Category, Code, digest
 from astonish.syntax.languages import Language, kinds_of
-from astonish.syntax.layout.lexed import HABITS, Habits, statement_starts
-from astonish.syntax.layout.notes import Notes, Rule, Site
+from astonish.syntax.layout import lexed
+from astonish.syntax.layout.notes import Notes, Rule, Site, optional
 from astonish.syntax.source import Source
 from astonish.syntax.tree import SyntaxTree
 
 LAYOUT = 0
 """The symbol of a token that means nothing."""
 
-
-class Mark(IntFlag):
-    """What the white space at a token does."""
-
-    PARTS = 1  # it parts a statement or a word from the one before
-    STARTS = 2
-    SHOWS = 4  # it is text
-
-
-_PARTS, _STARTS, _SHOWS = map(int, Mark)
-_HAS_RULE, _IS_SEQUENCE, _IS_NAMED, _IS_START, _IS_BLOCK = 1, 2, 4, 8, 16
+# What the white space at a token does: it parts an item from the last, starts a node, or is text.
+_PARTS, _STARTS, _SHOWS = 1, 2, 4
+_IS_SEQUENCE, _IS_NAMED, _IS_START, _IS_BLOCK, _IS_COMMA = 1, 2, 4, 8, 16
+_OPTIONAL = 1  # the number of the rule that is applied without a call
+_SPACE, _HASH, _SLASH = b" #/"
 
 
 class Run(NamedTuple):
@@ -47,38 +39,46 @@ class Block(NamedTuple):
     outer: "Block | None"
 
 
+Blocks = dict[int, Block | None]  # around each token that indentation places
+
+
 @dataclass
 class Meaning:
     """It runs over the tokens of one `Code`."""
 
     symbols: list[int]
-    marks: dict[int, int] = field(default_factory=dict)
+    marks: Array | None = None  # where white space has meaning: what it does at each token
     runs: list[Run] = field(default_factory=list)
-    blocks: dict[int, Block | None] = field(default_factory=dict)  # of the tokens that indentation places
+    blocks: Callable[[], Blocks] | None = None  # where indentation has meaning; few edits need to ask
 
     @classmethod
     def plain(cls, code: Code) -> "Meaning":
         """Each token as it is written, but for a comma before a closing bracket on a later line."""
-        return cls(np.where(code.tokens["optional"], LAYOUT, code.terms["exact"]).tolist())
+        return cls(_plain_symbols(code).tolist())
 
     @classmethod
     def of(cls, code: Code, source: Source, language: str) -> "Meaning":
         if not len(code.tokens):
             return cls([])
         if code.tree is None:
-            return _of_tokens(code, source, HABITS.get(language, Habits()))
+            return _of_tokens(code, source, lexed.HABITS.get(language, lexed.Habits()))
         return _of_tree(code, code.tree)
 
-    def roles(self, code: Code) -> list[int]:
-        """For each line, a number that tells apart the ways in which one text can be read."""
-        starts: list[int] = [0, *accumulate(code.lines["tokens"].tolist())]
-        roles = [
-            -1 if not words and self.symbols[start] == LAYOUT else 0  # a bracket that only wraps
-            for start, words in zip(starts, code.lines["words"].tolist(), strict=False)
-        ]
-        for token, mark in self.marks.items():
-            roles[bisect_right(starts, token) - 1] += 2 * mark
+    def roles(self, code: Code, lines: Array) -> Array:
+        """For each of the lines, a number that tells apart the ways in which one text can be read."""
+        assert self.marks is not None
+        firsts = code.lines["tokens"].cumsum() - code.lines["tokens"]
+        roles: Array = np.add.reduceat(self.marks, firsts, dtype=np.int64)[lines]
+        if self.blocks:
+            roles += code.lines["level"][lines].astype(np.int64) << 32
+        for index in (code.lines["words"][lines] == 0).nonzero()[0].tolist():
+            if self.symbols[firsts[lines[index]]] == LAYOUT:  # a bracket that only wraps
+                roles[index] = -1
         return roles
+
+
+def _plain_symbols(code: Code) -> Array:
+    return np.where(code.tokens["optional"], LAYOUT, code.terms["exact"])
 
 
 class _Flattened(Site):
@@ -97,147 +97,185 @@ class _Flattened(Site):
 
 
 @cache
-def _tables(language: Language) -> tuple[Mapping[str, Rule], Array]:
-    """The rules by the name of a kind, and flags by its number."""
-    layout, flags = language.layout, np.zeros(1 << 16, np.uint8)
-    rules = layout.rules_by_kind()
-    lists = {_IS_SEQUENCE: layout.sequences, _IS_START: layout.starts, _IS_BLOCK: layout.indented}
-    for kind, (name, is_named) in enumerate(kinds_of(language)):
-        flags[kind] = _HAS_RULE * (name in rules) + _IS_NAMED * is_named
-        flags[kind] += sum(flag for flag, names in lists.items() if is_named and name in names.split())
-    return rules, flags
+def _tables(language: Language) -> tuple[list[Rule], Array, Array]:
+    """The rules, their numbers by a node's parent's kind and its own, and flags by kind.
+
+    The last kind stands for errors.
+    """
+    layout, kinds = language.layout, [*kinds_of(language), ("ERROR", True)]
+    names, is_named = np.array([name for name, _ in kinds]), np.array([named for _, named in kinds])
+    rules, numbers = [optional] * (_OPTIONAL + 1), np.zeros((len(kinds), len(kinds)), np.uint8)
+    for path in sorted(layout.rule_of, key=lambda path: "/" in path):
+        if (rule := layout.rule_of[path]) not in rules:
+            rules.append(rule)
+        parent, _, kind = path.rpartition("/")
+        parents = names == parent if parent else np.ones(len(kinds), bool)
+        numbers[np.ix_(parents, names == kind)] = rules.index(rule, _OPTIONAL)
+    flags = _IS_NAMED * is_named + _IS_COMMA * (names == ",")
+    for flag, listed in (
+        (_IS_SEQUENCE, layout.sequences),
+        (_IS_START, layout.starts),
+        (_IS_BLOCK, layout.indented),
+    ):
+        flags += flag * (is_named & np.isin(names, listed.split()))
+    return rules, numbers, flags.astype(np.uint8)
 
 
 def _of_tree(code: Code, tree: SyntaxTree) -> Meaning:
-    (rules, table), layout = _tables(tree.language), tree.language.layout
-    flags, notes = table[tree.label], Notes(tree.source.text, rules)
-    for index in (flags & _HAS_RULE).nonzero()[0].tolist():
-        site = _Flattened(tree, index)
-        rules[site.node.type](site, notes)
-    tokens = _Tokens(code, tree.source, Meaning(code.terms["exact"].tolist()))
-    tokens.apply(notes)
-    if layout.starts:
-        tokens.mark(tree, (flags & _IS_START).nonzero()[0], _STARTS)
-    if layout.sequences:
-        is_item = (flags[tree.parent] & _IS_SEQUENCE != 0) & (flags & _IS_NAMED != 0)
-        tokens.mark(tree, is_item.nonzero()[0], _PARTS)
-        if layout.indented:
-            _place_in_blocks(tokens, tree, flags & _IS_BLOCK != 0, is_item)
-    return tokens.meaning
+    (rules, numbers, table), layout = _tables(tree.language), tree.language.layout
+    symbols, starts = code.terms["exact"].copy(), code.terms["start"].copy()
+    flags, due = _scan(tree.label, tree.parent, tree.start, numbers, table, starts, symbols)
+    notes = Notes(tree.source.text, layout.rule_of)
+    for index, rule in due.tolist():
+        rules[rule](_Flattened(tree, index), notes)
+    runs = _apply(notes, code, symbols)
+    if not (layout.sequences or layout.starts):
+        return Meaning(symbols.tolist(), None, runs)
+    text = np.frombuffer(notes.text, np.uint8)
+    marks, firsts = _mark(tree.parent, tree.start, tree.end, flags, starts, symbols, text)
+    for offset in notes.spaces:
+        token = starts.searchsorted(offset, "right") - 1
+        if token >= 0 and offset - starts[token] < code.tokens["width"][token]:
+            marks[token] |= _SHOWS
+    blocks = partial(_blocks, tree, flags & _IS_BLOCK != 0, firsts) if layout.indented else None
+    return Meaning(symbols.tolist(), marks, runs, blocks)
 
 
-class _Tokens:
-    """Turns what is known of byte offsets into facts about tokens."""
+@compiled
+def _token_at(starts: Array, offset: int) -> int:
+    """The token that starts there, or -1 if it was not read."""
+    token = np.searchsorted(starts, offset)
+    return int(token) if token < len(starts) and starts[token] == offset else -1
 
-    def __init__(self, code: Code, source: Source, meaning: Meaning) -> None:
-        self.meaning, self._code, self._text = meaning, code, source.text
-        self.starts: list[int] = code.terms["start"].tolist()
 
-    def at(self, offset: int) -> int | None:
-        """The token that starts there, if it was read."""
-        token = bisect_left(self.starts, offset)
-        return token if token < len(self.starts) and self.starts[token] == offset else None
+@compiled
+def _scan(
+    label: Array, parent: Array, start: Array, numbers: Array, table: Array, starts: Array, symbols: Array
+) -> tuple[Array, Array]:
+    """Drop the optional tokens. Return each node's flags, and the nodes that have a rule, with its number."""
+    kind = np.minimum(label, len(table) - 1)
+    flags, due, count = table[kind], np.empty((len(label), 2), np.int32), 0
+    for node in range(len(label)):
+        rule = numbers[kind[max(parent[node], 0)], kind[node]]
+        after = min(node + 1, len(label) - 1)
+        has_next = parent[after] == parent[node] and flags[after] & _IS_NAMED != 0
+        if rule == _OPTIONAL:
+            token = _token_at(starts, start[node])
+            if token >= 0:
+                symbols[token] = LAYOUT
+        elif rule and not (flags[node] & _IS_COMMA != 0 and has_next):
+            due[count, 0], due[count, 1] = node, rule
+            count += 1
+    return flags, due[:count]
 
-    def first_in(self, start: int, end: int) -> int | None:
-        """A node's first token that has meaning, if that was read."""
-        token, symbols = self.at(start), self.meaning.symbols
-        while token is not None and symbols[token] == LAYOUT:
-            # Rows may be unread between two tokens, but then they hold more than white space.
-            token, start = token + 1, self.starts[token] + 1
-            if token == len(symbols) or self.starts[token] >= end:
-                return None
-            if self._text[start : self.starts[token]].strip()[:1] not in b"#/":
-                return None
-        return token
 
-    def apply(self, notes: Notes) -> None:
-        meaning = self.meaning
-        if notes.spellings:
-            self._respell(notes.spellings)
-        for offset in notes.dropped:
-            if (token := self.at(offset)) is not None:
-                meaning.symbols[token] = LAYOUT
-        for offset in notes.spaces:
-            token = bisect_right(self.starts, offset) - 1
-            if token >= 0 and offset - self.starts[token] < self._code.tokens["width"][token]:
-                meaning.marks[token] = _SHOWS
-        for start, end, key, is_movable in notes.passages:
-            if tokens := range(bisect_left(self.starts, start), bisect_left(self.starts, end)):
-                meaning.runs.append(Run(tokens, digest(key), is_movable))
+@compiled
+def _mark(
+    parent: Array, start: Array, end: Array, flags: Array, starts: Array, symbols: Array, text: Array
+) -> tuple[Array, Array]:
+    """Each token's marks, and the first token with meaning of each marked node and of each block's clause."""
+    marks, firsts = np.zeros(len(starts), np.uint8), np.full(len(parent), -1, np.int32)
+    for node in range(1, len(parent)):
+        if flags[node] & _IS_BLOCK:
+            firsts[parent[node]] = _token_at(starts, start[parent[node]])
+        is_item = flags[parent[node]] & _IS_SEQUENCE != 0 and flags[node] & _IS_NAMED != 0
+        if not (is_item or flags[node] & _IS_START != 0):
+            continue
+        token = _token_at(starts, start[node])
+        while token >= 0 and symbols[token] == LAYOUT:
+            offset, token = starts[token] + 1, token + 1
+            if token == len(starts) or starts[token] >= end[node]:
+                token = -1
+                break
+            while offset < starts[token] and text[offset] <= _SPACE:
+                offset += 1
+            if offset < starts[token] and text[offset] != _HASH and text[offset] != _SLASH:
+                token = -1  # more than a comment lies between, on rows that were not read
+        if token >= 0:
+            firsts[node] = token
+            marks[token] |= (_PARTS if is_item else 0) | (_STARTS if flags[node] & _IS_START else 0)
+    return marks, firsts
 
-    def _respell(self, spellings: Mapping[int, bytes]) -> None:
-        leaves: list[int] = self._code.terms["leaf_start"].tolist()
-        for start, spelling in spellings.items():
-            tokens = range(bisect_left(leaves, start), bisect_right(leaves, start))
-            lines, row, at = spelling.split(b"\n"), 0, start
-            for token in tokens:
-                row += self._text.count(b"\n", at, self.starts[token])
-                at, end = self.starts[token], row + 1
+
+def _apply(notes: Notes, code: Code, symbols: Array) -> list[Run]:
+    """Turn what the notes say of byte offsets into symbols, and return their passages as runs of tokens."""
+    if not (notes.spellings or notes.dropped or notes.kept or notes.passages):
+        return []
+    starts: list[int] = code.terms["start"].tolist()
+    leaves: list[int] = code.terms["leaf_start"].tolist()
+    for start, spelling in notes.spellings.items():
+        token, lines, row, at = bisect_left(leaves, start), spelling.split(b"\n"), 0, start
+        while token < len(leaves) and leaves[token] == start:
+            piece = spelling
+            if len(lines) > 1:
+                row += notes.text.count(b"\n", at, starts[token])
+                at, end = starts[token], row + 1
                 while end < len(lines) and not lines[end].strip():  # a blank row has no token of its own
                     end += 1
                 piece = b"\n".join(lines[row:end])
-                self.meaning.symbols[token] = digest(piece) if piece else LAYOUT
+            symbols[token] = digest(piece) if piece else LAYOUT
+            token += 1
+    for offset in notes.dropped | notes.kept:
+        token = bisect_left(starts, offset)
+        if token < len(starts) and starts[token] == offset:
+            symbols[token] = code.terms["exact"][token] if offset in notes.kept else LAYOUT
+    return [
+        Run(tokens, digest(key), is_movable)
+        for start, end, key, is_movable in notes.passages
+        if (tokens := range(bisect_left(starts, start), bisect_left(starts, end)))
+    ]
 
-    def mark(self, tree: SyntaxTree, nodes: Array, mark: int) -> None:
-        marks = self.meaning.marks
-        for token in map(self.first_in, tree.start[nodes].tolist(), tree.end[nodes].tolist()):
-            if token is not None:
-                marks[token] = marks.get(token, 0) | mark
 
-
-def _place_in_blocks(tokens: _Tokens, tree: SyntaxTree, is_block: Array, is_statement: Array) -> None:
-    """Note the block around each statement, and around each clause such as `else`."""
-    is_placed = is_statement.copy()
-    is_placed[tree.parent[is_block]] = True
+def _blocks(tree: SyntaxTree, is_block: Array, firsts: Array) -> Blocks:
     parents: list[int] = tree.parent.tolist()
-    around: dict[int, Block | None] = {-1: None}
-    nodes = (is_placed | is_block).nonzero()[0]
+    around: Blocks = {-1: None}  # by node
+    blocks: Blocks = {}
+    nodes = ((firsts >= 0) | is_block).nonzero()[0]
     headers = tree.source.line_starts.searchsorted(tree.start[tree.parent[nodes]], "right") - 1
-    for node, header in zip(nodes.tolist(), headers.tolist(), strict=True):
+    for node, header, token in zip(nodes.tolist(), headers.tolist(), firsts[nodes].tolist(), strict=True):
         above = parents[node]
         while above not in around:
             above = parents[above]
         around[node] = Block(header, around[above]) if is_block[node] else around[above]
-        token = tokens.first_in(tree.start.item(node), tree.end.item(node)) if is_placed[node] else None
-        if token is not None:
-            tokens.meaning.blocks[token] = around[node]
+        if token >= 0:
+            blocks[token] = around[node]
+    return blocks
 
 
-def _of_tokens(code: Code, source: Source, habits: Habits) -> Meaning:
-    tokens, notes = _Tokens(code, source, Meaning.plain(code)), Notes(source.text, {})
+def _of_tokens(code: Code, source: Source, habits: lexed.Habits) -> Meaning:
+    symbols, notes = _plain_symbols(code), Notes(source.text, {})
     if habits.spell:
         strings = code.terms[code.tokens["category"] == Category.STRING.value]
         for start, end in set(strings[["leaf_start", "leaf_end"]].tolist()):
             notes.spellings[start] = habits.spell(source.text[start:end])
-        tokens.apply(notes)
+        _apply(notes, code, symbols)
     if not habits.ends_at_lines:
-        return tokens.meaning
-    meaning, widths = tokens.meaning, code.tokens["width"].tolist()
-    texts = [source.text[start : start + width] for start, width in zip(tokens.starts, widths, strict=True)]
+        return Meaning(symbols.tolist())
+    offsets, widths = code.terms["start"].tolist(), code.tokens["width"].tolist()
+    texts = [source.text[start : start + width] for start, width in zip(offsets, widths, strict=True)]
     firsts = code.lines["tokens"].cumsum() - code.lines["tokens"]
-    is_whole = code.terms["leaf_start"][firsts] >= source.line_starts[code.lines["row"]]
+    is_whole = (
+        code.terms["leaf_start"][firsts] >= source.line_starts[code.lines["row"]]
+    )  # not within a string
     row_of = dict(zip(firsts[is_whole].tolist(), code.lines["row"][is_whole].tolist(), strict=True))
-    starts = statement_starts(texts, list(row_of), habits)
+    starts = lexed.statement_starts(texts, list(row_of), habits)
+    blocks: Blocks = {}
     if habits.indented:
-        starts = _indent(meaning, {token: row_of[token] for token in starts}, source)
-    meaning.marks = dict.fromkeys(starts, _STARTS)
-    for token, text in enumerate(texts):
-        if text == b"\\" or (text == b";" and token + 1 in meaning.marks):
-            meaning.symbols[token] = LAYOUT if token + 1 in row_of else meaning.symbols[token]
-        elif habits.separators and token and token not in meaning.marks:
-            is_spaced = source.text[tokens.starts[token] - 1] <= ord(" ")
-            if (
-                is_spaced
-                and text[0] not in habits.separators
-                and texts[token - 1][-1] not in habits.separators
-            ):
-                meaning.marks[token] = _PARTS
-    return meaning
+        starts, blocks = _indent({token: row_of[token] for token in starts}, source)
+    marks = np.zeros(len(texts), np.uint8)
+    if habits.separators:
+        marks[lexed.word_starts(texts, offsets, source.text, habits)] = _PARTS
+    marks[starts] = _STARTS
+    for token in row_of:
+        if token and (texts[token - 1] == b"\\" or (texts[token - 1] == b";" and marks[token] == _STARTS)):
+            symbols[token - 1] = LAYOUT
+    return Meaning(symbols.tolist(), marks, blocks=blocks.copy if habits.indented else None)
 
 
-def _indent(meaning: Meaning, rows: Mapping[int, int], source: Source) -> list[int]:
-    """Place lines in blocks by their indentation, and return the tokens that start no deeper line."""
+def _indent(rows: Mapping[int, int], source: Source) -> tuple[list[int], Blocks]:
+    """Given the tokens that begin lines: those that begin no deeper a line than the last, and the blocks."""
     stack: list[tuple[int, Block]] = []
+    blocks: Blocks = {}
     level = []
     for token, row in rows.items():
         line = source.row(row).expandtabs()
@@ -246,6 +284,6 @@ def _indent(meaning: Meaning, rows: Mapping[int, int], source: Source) -> list[i
             level.append(token)
         while stack and stack[-1][0] >= depth:
             stack.pop()
-        meaning.blocks[token] = stack[-1][1] if stack else None
-        stack.append((depth, Block(row, meaning.blocks[token])))
-    return level
+        blocks[token] = stack[-1][1] if stack else None
+        stack.append((depth, Block(row, blocks[token])))
+    return level, blocks

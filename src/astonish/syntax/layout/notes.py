@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -12,15 +13,22 @@ Rule = Callable[["Site", "Notes"], None]
 
 @dataclass(frozen=True)
 class Layout:
-    """What is layout in one language, beyond white space and comments. Lists are separated by spaces."""
+    """What is layout in one language, beyond white space and comments.
 
-    rules: Mapping[str, Rule] = field(default_factory=dict)  # by a list of the node kinds that each reads
+    Each list holds node kinds, separated by spaces. In `rules` and `optional`, `a/b` is a `b` whose parent is
+    an `a`, and overrides a plain `b`. A comma's rule is asked only about the last of its list.
+    """
+
+    rules: Mapping[str, Rule] = field(default_factory=dict)  # by the list of kinds that each reads
+    optional: str = ""  # tokens that mean nothing, unless a rule keeps them
     sequences: str = ""  # only white space may part the children of these, so where each starts is code
     starts: str = ""  # white space decides whether one of these starts
     indented: str = ""  # blocks that indentation makes
 
-    def rules_by_kind(self) -> dict[str, Rule]:
-        return {kind: rule for kinds, rule in self.rules.items() for kind in kinds.split()}
+    @cached_property
+    def rule_of(self) -> dict[str, Rule]:
+        listed = {**self.rules, self.optional: optional}
+        return {kind: rule for kinds, rule in listed.items() for kind in kinds.split()}
 
 
 class Site:
@@ -52,6 +60,7 @@ class Notes:
     def __init__(self, text: bytes, rules: Mapping[str, Rule], depth: int = 0) -> None:
         self.text, self.rules, self.depth = text, rules, depth
         self.dropped: set[int] = set()  # where tokens start that mean nothing
+        self.kept: set[int] = set()  # and where optional ones start that mean something
         self.spellings: dict[int, bytes] = {}  # of leaves, with a line for each of their rows
         self.passages: list[Passage] = []
         self.spaces: list[int] = []  # in tokens that have meaningful white space beside them
@@ -82,13 +91,13 @@ class Notes:
         while pending:
             site = pending.pop()
             node = site.node
-            if rule := self.rules.get(node.type):
+            if rule := self.rules.get(f"{site.up.node.type}/{node.type}") or self.rules.get(node.type):
                 rule(site, inner)
             if node.start_byte in inner.spellings:
                 yield inner.spellings[node.start_byte]
             elif node.child_count:
                 pending += [Site(child, site) for child in reversed(node.children) if not child.is_extra]
-            elif node.start_byte not in inner.dropped:
+            elif node.start_byte not in inner.dropped or node.start_byte in inner.kept:
                 yield self.of(node)
 
 
@@ -100,6 +109,15 @@ def parts(node: Node) -> list[Node]:
 def followed_by(pattern: bytes, comment: bytes = rb"//[^\n]*|/\*.*?\*/") -> re.Pattern[bytes]:
     """Matches at the end of a token if the next one begins with the pattern."""
     return re.compile(rb"(?:\s|%s)*+(?:%s)" % (comment, pattern), re.DOTALL)
+
+
+def optional(site: Site, notes: Notes) -> None:
+    notes.drop(site.node)
+
+
+def under(parents: str, kinds: str) -> str:
+    """The list of each of the kinds as a child of each of the parents."""
+    return " ".join(f"{parent}/{kind}" for parent in parents.split() for kind in kinds.split())
 
 
 def each(*rules: Rule) -> Rule:

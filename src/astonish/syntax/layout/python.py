@@ -1,10 +1,12 @@
 """The layout of Python."""
 
+from tree_sitter import Node
+
 from astonish.syntax.layout import literals
-from astonish.syntax.layout.brackets import Grouping, around, drop_own, when_empty
+from astonish.syntax.layout.brackets import Grouping, drop_if_empty, drop_own
 from astonish.syntax.layout.imports import in_any_order
-from astonish.syntax.layout.notes import Layout, Notes, Site, each, followed_by, parts
-from astonish.syntax.layout.separators import optional, trailing_comma
+from astonish.syntax.layout.notes import Layout, Notes, Site, each, followed_by, parts, under
+from astonish.syntax.layout.separators import trailing_comma
 
 _PRECEDENCE = """
     none yield
@@ -26,10 +28,8 @@ _PRECEDENCE = """
     none await
     left call attribute subscript
 """
-_BARE_TUPLE_HOLDERS = (
-    *("assignment", "augmented_assignment", "return_statement", "for_statement", "for_in_clause"),
-    *("expression_statement", "delete_statement", "yield", "with_item", "match_statement"),
-)
+_BARE_TUPLE_HOLDERS = """assignment augmented_assignment return_statement for_statement for_in_clause
+    expression_statement delete_statement yield match_statement"""
 _IMPORTS = "import_statement import_from_statement"
 _TUPLES = """tuple tuple_pattern expression_list pattern_list subscript expression_statement type_parameter
     match_statement case_clause"""
@@ -41,12 +41,16 @@ def _lone_target(site: Site, notes: Notes) -> None:
         notes.drop_brackets(site.node)
 
 
+def _hides_names(statement: Node) -> bool:
+    return statement.children[-1].type == "wildcard_import"
+
+
 _grouping = Grouping(
     _PRECEDENCE,
     "binary_operator boolean_operator",
     # A yield in brackets is one value among others, and a comprehension's clauses end at `if`.
     lambda parent, inner: (
-        (inner.type == "yield" and parent.type not in _BARE_TUPLE_HOLDERS)
+        (inner.type == "yield" and parent.type not in _BARE_TUPLE_HOLDERS.split())
         or (inner.type == "conditional_expression" and parent.type in ("for_in_clause", "if_clause"))
     ),
 )
@@ -54,18 +58,17 @@ _grouping = Grouping(
 PYTHON = Layout(
     {
         "parenthesized_expression": _grouping,
-        "tuple": around(*_BARE_TUPLE_HOLDERS),
-        "tuple_pattern": each(around(*_BARE_TUPLE_HOLDERS), _lone_target),
-        "with_clause": drop_own,
-        "argument_list": when_empty("class_definition"),
-        ";": optional,
+        f"with_clause {under(_BARE_TUPLE_HOLDERS, 'tuple tuple_pattern')}": drop_own,
+        "tuple_pattern": _lone_target,
+        "class_definition/argument_list": drop_if_empty,
         ",": trailing_comma(followed_by(rb"[)\]}]", comment=rb"#[^\n]*"), tuples=_TUPLES),
         "integer float": literals.number(),
         "string": literals.string(literals.either_quote),
         "concatenated_string": literals.adjacent(literals.either_quote),
-        _IMPORTS: each(drop_own, in_any_order(_IMPORTS)),
+        _IMPORTS: each(drop_own, in_any_order(_IMPORTS, _hides_names)),
         "future_import_statement": drop_own,
     },
+    optional=";",
     sequences="module block",
     indented="block",
 )

@@ -8,7 +8,7 @@ from astonish.syntax.layout import literals
 from astonish.syntax.layout.brackets import Grouping
 from astonish.syntax.layout.imports import in_any_order
 from astonish.syntax.layout.notes import Layout, Notes, Passage, Site, followed_by, parts
-from astonish.syntax.layout.separators import CLOSER, leading, trailing_comma
+from astonish.syntax.layout.separators import CLOSER, drop_if_first, trailing_comma
 
 _PRECEDENCE = """
     right return_expression break_expression closure_expression
@@ -32,14 +32,10 @@ _IMPORTS = "use_declaration extern_crate_declaration mod_item"
 _JUMPS = ("return_expression", "break_expression", "continue_expression")
 _CONTINUATION = re.compile(rb"\\\\|\\\n\s*")
 _END_OF_BLOCK, _END_OF_ITEM = followed_by(rb"\}"), followed_by(rb"[,)\]}]")
-_trailing_comma = trailing_comma(tuples="tuple_expression tuple_type tuple_pattern")
 
 
-def _comma(site: Site, notes: Notes) -> None:
-    holder = site.up.node
-    if holder.type != "token_tree":
-        _trailing_comma(site, notes)
-    elif CLOSER.match(notes.text, site.node.end_byte) and not _is_lone_tuple(site.up, notes):
+def _comma_in_macro(site: Site, notes: Notes) -> None:
+    if CLOSER.match(notes.text, site.node.end_byte) and not _is_lone_tuple(site.up, notes):
         notes.drop(site.node)
 
 
@@ -74,7 +70,7 @@ def _block(site: Site, notes: Notes) -> None:
 def _block_in_macro(site: Site, notes: Notes) -> None:
     """The same braces among a macro's arguments, which the grammar does not parse."""
     node = site.node
-    if not notes.text.startswith(b"{", node.start_byte) or site.up.node.type != "token_tree":
+    if not notes.text.startswith(b"{", node.start_byte):
         return
     before = node.prev_sibling
     if before is None or before.type not in ("|", "||", "=>") or any(c.type == ";" for c in node.children):
@@ -117,10 +113,11 @@ RUST = Layout(
             lambda parent, inner: parent.type == "call_expression" and inner.type == "field_expression",
         ),
         "block": _block,
-        "token_tree": _block_in_macro,
-        ",": _comma,
+        "token_tree/token_tree": _block_in_macro,
+        ",": trailing_comma(tuples="tuple_expression tuple_type tuple_pattern"),
+        "token_tree/,": _comma_in_macro,
         ";": _semicolon,
-        "|": leading("or_pattern"),
+        "or_pattern/|": drop_if_first,
         "integer_literal float_literal": literals.number(),
         "string_literal": _string,
         "macro_invocation": _macro,

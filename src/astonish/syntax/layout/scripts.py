@@ -4,7 +4,7 @@ import re
 
 from astonish.syntax.layout import literals
 from astonish.syntax.layout.notes import Layout, Notes, Site, followed_by
-from astonish.syntax.layout.separators import optional, semicolon, trailing_comma
+from astonish.syntax.layout.separators import keep_semicolons, trailing_comma
 
 
 def _heredoc(site: Site, notes: Notes) -> None:
@@ -24,9 +24,14 @@ def _here_document(site: Site, notes: Notes) -> None:
     notes.spell(site.node, re.sub(rb"(?m)^\t+", b"", text) if b"<<-" in before else text)
 
 
+def _expansion(site: Site, notes: Notes) -> None:
+    """Every space in `${a:- b}` is text, so the first token answers for them."""
+    if b" " in (text := notes.of(site.node)):
+        notes.spell(site.node, text.replace(b"\n", b" "))
+
+
 RUBY = Layout(
     {
-        ";": optional,
         ",": trailing_comma(
             followed_by(rb"[)\]}]", comment=rb"#[^\n]*"),
             tuples="left_assignment_list destructured_left_assignment",
@@ -35,16 +40,19 @@ RUBY = Layout(
         "string": literals.string(literals.interpolating(rb"\\|#[{$@]"), holes="interpolation"),
         "heredoc_body": _heredoc,
     },
+    optional=";",
     sequences="program body_statement block_body then else do begin ensure parenthesized_statements",
     starts="unary splat_argument hash_splat_argument block_argument array parenthesized_statements",
 )
 SHELL = Layout(
     {
-        ";": semicolon(headers="c_style_for_statement"),
+        "c_style_for_statement": keep_semicolons,
         "string raw_string": literals.string(literals.interpolating(rb"[\\$`]")),
+        "expansion": _expansion,
         "heredoc_body": _here_document,
     },
+    optional=";",
     sequences="""command declaration_command unset_command for_statement array file_redirect test_command
-        binary_expression unary_expression""",
+        binary_expression unary_expression ERROR""",
     starts="command declaration_command unset_command variable_assignment variable_assignments file_redirect",
 )

@@ -26,36 +26,19 @@ def trailing_comma(closer: re.Pattern[bytes] = CLOSER, tuples: str = "", never: 
     return apply
 
 
-def semicolon(headers: str = "", bodies: str = "") -> Rule:
-    """The rule for a semicolon that a line break could replace.
-
-    It is code among the clauses of `headers`, and as the whole body of one of `bodies`.
-    """
-    header_kinds, body_kinds = frozenset(headers.split()), frozenset(bodies.split())
-
-    def apply(site: Site, notes: Notes) -> None:
-        statement = site.up
-        if statement.node.type in header_kinds:
-            return
-        holder = statement.up.node
-        if statement.node.child_count == 1 and holder.type in body_kinds:
-            return
-        if holder.type not in header_kinds or holder.end_byte == site.node.end_byte:
-            notes.drop(site.node)
-
-    return apply
+def keep_semicolons(site: Site, notes: Notes) -> None:
+    """The rule for a loop's header, whose semicolons say which clause is which."""
+    body = site.node.child_by_field_name("body")
+    for child in site.node.children:
+        if child != body and notes.text.startswith(b";", child.end_byte - 1):
+            notes.kept.add(child.end_byte - 1)
 
 
-def optional(site: Site, notes: Notes) -> None:
-    notes.drop(site.node)
+def keep(site: Site, notes: Notes) -> None:
+    notes.kept.add(site.node.start_byte)
 
 
-def leading(*parents: str) -> Rule:
+def drop_if_first(site: Site, notes: Notes) -> None:
     """The rule for a mark that may open a list of alternatives."""
-
-    def apply(site: Site, notes: Notes) -> None:
-        holder = site.up.node
-        if holder.start_byte == site.node.start_byte and holder.type in parents:
-            notes.drop(site.node)
-
-    return apply
+    if site.up.node.start_byte == site.node.start_byte:
+        notes.drop(site.node)
