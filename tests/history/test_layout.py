@@ -2,7 +2,7 @@
 
 import pytest
 
-from astonish import line_origins
+from astonish import assess, line_origins
 from astonish.editor.buffers import _hunks
 from astonish.history.edits.comparison import compare
 from astonish.syntax.document import Document
@@ -273,3 +273,15 @@ def test_origins_pass_through_a_formatter(repo):
         "Format", {"a.js": 'const a = f(\n  (x) => x,\n  "y",\n);\nconst b = (\n  (a && c) || d\n);\n'}
     )
     assert line_origins(repo, ["a.js"])["a.js"] == [first] * 4 + [second] * 3
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after", "line"),
+    [("a.py", "x = f('''a\nb''')\n", "x = f('''a\n\nb''')\n", 1), ("a.sh", "rm a \\\nb\n", "rm a\nb\n", 2)],
+)
+def test_a_line_that_changed_only_in_meaning_is_ranked(repo, path, before, after, line):
+    repo.commit("Before", {path: before})
+    repo.commit("After", {path: after})
+    (reviewed,) = assess(repo, "HEAD").commits
+    assert reviewed.risk > 0
+    assert [ranked.line for ranked in reviewed.lines] == [line]

@@ -9,7 +9,7 @@ from astonish import AstonishError, parse
 from astonish.models.project import NODE_KINDS
 from astonish.syntax.detection import language_of
 from astonish.syntax.document import Document, Hunk
-from astonish.syntax.languages import LANGUAGES, grammar
+from astonish.syntax.languages import LANGUAGES, grammar, kinds_of
 from astonish.syntax.source import Source
 
 SCRIPT = (
@@ -56,6 +56,15 @@ def test_record_names_real_node_kinds(language):
     assert [kind for kind in kinds if not grammar(record).id_for_node_kind(kind, True)] == []
     assert grammar(record).node_kind_count <= NODE_KINDS
     assert {language_of(f"a/b{ending.upper()}") for ending in record.extensions.split()} == {language}
+
+
+@every_language
+def test_layout_names_real_node_kinds(language):
+    layout = LANGUAGES[language].layout
+    sharing = [record for record in LANGUAGES.values() if record.layout is layout]
+    known = {name for record in sharing for name, _ in kinds_of(record)} | {"ERROR"}
+    named = " ".join([*layout.rule_of, layout.sequences, layout.starts, layout.indented])
+    assert set(named.replace("/", " ").split()) - known == set()
 
 
 @every_language

@@ -109,7 +109,7 @@ class Code:
     terms: Array = field(
         default_factory=lambda: np.empty(0, TERM)
     )  # one a token, unless it came from the cache
-    tree: SyntaxTree | None = None  # that it was just read from
+    tree: SyntaxTree | None = field(default=None, kw_only=True)  # that it was just read from
 
     def select(self, chosen: Array) -> "Code":
         """The lines where `chosen` is true."""
@@ -131,7 +131,7 @@ def code_of_tree(tree: SyntaxTree, wanted: Array) -> Code:
     """The code on the rows where `wanted` is true."""
     role = roles(tree.language)[tree.label]
     columns = tree.label, role, tree.parent, tree.start, tree.end, tree.is_leaf
-    return Code(*_code(tree.source, wanted, *columns), tree)
+    return Code(*_code(tree.source, wanted, *columns), tree=tree)
 
 
 def code_of_tokens(source: Source, role: Array, start: Array, end: Array) -> Code:

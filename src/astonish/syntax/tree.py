@@ -36,7 +36,7 @@ class SyntaxTree:
     def node(self, node: int) -> tree_sitter.Node:
         """The parser's own node, which also knows the children that were not flattened."""
         assert self.kept is not None
-        return self.visited[self.kept.item(node)]
+        return self.visited[int(self.kept.item(node))]
 
     def is_function(self, node: int) -> bool:
         return bool(roles(self.language)[self.label[node]] == Role.FUNCTION.value)

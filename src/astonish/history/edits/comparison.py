@@ -153,8 +153,9 @@ def _removed(old_code: Code, alignment: Alignment) -> Array:
 
 
 def _delta(old_code: Code, new_code: Code, twin: Array, alignment: Alignment) -> CodeDelta:
-    """Lines outside the hunks that read as they did before cancel out."""
-    same = twin >= 0
+    """Lines outside the hunks that read as they did before cancel out, unless their meaning changed."""
+    same = (twin >= 0) & ~(alignment.written | alignment.moved_in)
+    same[same] = ~(alignment.removed | alignment.moved_out)[twin[same]]
     same[same] = old_code.lines["signature"][twin[same]] == new_code.lines["signature"][same]
     forgotten = np.ones(len(old_code.lines), bool)
     forgotten[twin[same]] = False

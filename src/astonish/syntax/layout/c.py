@@ -77,7 +77,7 @@ def _grouping(has_macros: bool = False, ternary: str = "right") -> Grouping:
 
 def _preprocessed(text: bytes) -> bytes:
     """Text that the grammar does not parse, as its tokens with a space between."""
-    spelt = []
+    spelt: list[bytes] = []
     for is_string, run in groupby(
         filter(None, _TOKENS.findall(text)), lambda token: token[:1] == b'"' != token
     ):

@@ -104,7 +104,8 @@ def _tables(language: Language) -> tuple[list[Rule], Array, Array]:
     """
     layout, kinds = language.layout, [*kinds_of(language), ("ERROR", True)]
     names, is_named = np.array([name for name, _ in kinds]), np.array([named for _, named in kinds])
-    rules, numbers = [optional] * (_OPTIONAL + 1), np.zeros((len(kinds), len(kinds)), np.uint8)
+    rules: list[Rule] = [optional] * (_OPTIONAL + 1)
+    numbers = np.zeros((len(kinds), len(kinds)), np.uint8)
     for path in sorted(layout.rule_of, key=lambda path: "/" in path):
         if (rule := layout.rule_of[path]) not in rules:
             rules.append(rule)
