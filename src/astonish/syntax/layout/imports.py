@@ -46,8 +46,7 @@ def in_any_order(
             (node := siblings[before]).type == _ATTRIBUTE or is_import(node) or node.is_extra
         ):
             before -= 1
-        place = [holder.type.encode(), _opening(holder, notes) if site.up.up is not site.up else b""]
-        place.append(_opening(siblings[before], notes) if before >= 0 else b"")
+        place = _header(site.up, notes), _opening(siblings[before], notes) if before >= 0 else b""
         end = siblings[last].end_byte
         key = b"\n".join([*place, *_paths(notes.text[start:end], braces_count)])
         notes.passages.append(Passage(start, end, key, is_movable=True))
@@ -55,10 +54,17 @@ def in_any_order(
     return apply
 
 
+def _header(holder: Site, notes: Notes) -> bytes:
+    """The words that say which block this is."""
+    if holder.up is holder:
+        return b""
+    if holder.node.type.startswith("preproc"):
+        return _opening(holder.node, notes)
+    return b" ".join(_NAME.findall(notes.text, holder.up.node.start_byte, holder.node.start_byte))
+
+
 def _opening(node: Node, notes: Notes) -> bytes:
     """Enough of a node's first words to know it again."""
-    if node.type in ("block", "statement_block", "declaration_list", "import_spec_list"):
-        return b""  # its first words may be those of an import
     words = _NAME.finditer(notes.text, node.start_byte, node.end_byte)
     return b" ".join(word[0] for word, _ in zip(words, range(2), strict=False))
 

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from astonish.syntax.layout import literals
 from astonish.syntax.layout.brackets import Grouping, drop_if_empty, drop_if_single
 from astonish.syntax.layout.imports import in_any_order
-from astonish.syntax.layout.notes import Layout, Notes, Passage, Site, under
+from astonish.syntax.layout.notes import Layout, Notes, Passage, Site, parts, under
 from astonish.syntax.layout.separators import drop_if_first, keep, keep_semicolons, trailing_comma
 
 _EXPRESSIONS = """
@@ -61,7 +61,7 @@ def _needed(parent: Node, inner: Node) -> bool:
         if parent.child_by_field_name("index") is not None and parent.start_byte + 1 < inner.start_byte:
             return False
         if inner.type == "new_expression":
-            return inner.child_by_field_name("arguments") is None
+            return parent.type == "call_expression" and inner.child_by_field_name("arguments") is None
         return not _is_optional(parent) and any(map(_is_optional, _chain(inner)))  # brackets end its reach
     return False
 
@@ -76,6 +76,14 @@ def _chain(node: Node) -> list[Node]:
 
 def _is_optional(link: Node) -> bool:
     return any(child.type in ("optional_chain", "?.") for child in link.children)
+
+
+def _new(site: Site, notes: Notes) -> None:
+    """Its brackets are optional, so `new` itself says how far it reaches: `new A.b` is not `new A().b`."""
+    if constructor := site.up.node.child_by_field_name("constructor"):
+        while constructor.type == "parenthesized_expression" and (held := parts(constructor)):
+            constructor = held[0]
+        notes.spell(site.node, b"new %d" % len(_chain(constructor)))
 
 
 def _attribute(text: bytes) -> bytes:
@@ -149,6 +157,7 @@ JAVASCRIPT = Layout(
         "regex": literals.string(_regex),
         "arrow_function/formal_parameters": drop_if_single,
         "new_expression/arguments": drop_if_empty,
+        "new_expression/new": _new,
         "jsx_element": _jsx_children,
         "import_statement": in_any_order("import_statement", _runs_for_effect, braces_count=True),
     },

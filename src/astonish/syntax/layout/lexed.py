@@ -8,6 +8,8 @@ from astonish.syntax.layout import literals
 
 _GOES_ON = re.compile(rb"(?:[-,.=+*/%&|^<~(\[{\\]|[-=|%]>|\b(?:and|or|_))\Z")
 _CARRIES_ON = re.compile(rb"[.)\]{}:=]|\?[.:]|&&|\|[|>]|(?:else|catch|finally|extends|with|where)\Z")
+_CALLEE, _BEFORE_VALUES = re.compile(rb"[\w)\]]\Z"), (b"return", b"yield", b"in", b"else")
+_JUMPS = (b"return", b"break", b"continue", b"yield", b"throw")
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,8 @@ class Habits:
     ends_at_lines: bool = False  # a line break can end a statement
     indented: bool = False  # indentation makes blocks
     separators: bytes = b""  # if any, white space parts words, except beside these
+    has_tuples: bool = False  # `(a,)` is one
+    holds_script: bool = False  # JavaScript lies among markup, so only the surest of its rules apply
     spell: Callable[[bytes], bytes] | None = None  # a string
 
 
@@ -25,7 +29,7 @@ def _block_margin(text: bytes) -> bytes:
 
 
 _GROUPS = {
-    "cython gdscript mojo boo sage": Habits(True, True, spell=literals.either_quote),
+    "cython gdscript mojo boo sage": Habits(True, True, has_tuples=True, spell=literals.either_quote),
     "coffeescript livescript moonscript": Habits(True, True, spell=literals.interpolating(rb"#")),
     "nimrod haskell fsharp elm idris agda lean lean4 purescript koka scala": Habits(True, True),
     "fish tcsh batch": Habits(True, separators=b";|&", spell=literals.interpolating(rb"[\\$`!%]")),
@@ -33,10 +37,12 @@ _GROUPS = {
     "powershell": Habits(True, separators=b";|(){}=,+", spell=literals.interpolating(rb"[\\$`]")),
     "groovy": Habits(True, spell=literals.interpolating(rb"\$")),
     "splus": Habits(True, spell=literals.either_quote),
-    "swift julia elixir": Habits(True, spell=_block_margin),
+    "julia": Habits(True, has_tuples=True, spell=_block_margin),
+    "html qml": Habits(True, holds_script=True, spell=literals.either_quote),
+    "swift elixir": Habits(True, spell=_block_margin),
     "kotlin crystal odin awk matlab octave vb.net vbscript fortran fortranfixed nasm gas vim": Habits(True),
     "perl perl6": Habits(spell=literals.interpolating(rb"[\\$@]")),
-    "lua luau dart html actionscript actionscript3 qml solidity": Habits(spell=literals.either_quote),
+    "lua luau dart actionscript actionscript3 solidity": Habits(spell=literals.either_quote),
 }
 HABITS = {name: habits for names, habits in _GROUPS.items() for name in names.split()}
 
@@ -48,7 +54,10 @@ def statement_starts(tokens: Sequence[bytes], first_tokens: Sequence[int], habit
     for index, token in enumerate(tokens):
         if index in firsts:
             before = tokens[index - 1] if index else b""
-            if habits.separators:
+            if habits.holds_script:
+                last = tokens[index - 2] if before == b";" and index > 1 else before
+                continues = last not in _JUMPS or token[:1] == b"}"
+            elif habits.separators:
                 continues = before.endswith((b"\\", b"`", b"|", b"{")) or token[:1] in b"{}"
             else:
                 continues = bool(opened and opened[-1] != ord("{")) or bool(_CARRIES_ON.match(token))
@@ -74,3 +83,32 @@ def word_starts(tokens: Sequence[bytes], offsets: Sequence[int], text: bytes, ha
         and tokens[index][0] not in habits.separators
         and tokens[index - 1][-1] not in habits.separators
     ]
+
+
+def idle_line_ends(
+    tokens: Sequence[bytes], first_tokens: Sequence[int], starts: set[int], habits: Habits
+) -> list[int]:
+    """The backslashes and semicolons that only say what the line break after them does."""
+    idle = []
+    for first in filter(None, [*first_tokens, len(tokens)]):
+        is_parted = first in starts or first == len(tokens)
+        is_parted = is_parted or (habits.holds_script and tokens[first][:1] not in b"([`+-/")
+        if tokens[first - 1] == b"\\" or (tokens[first - 1] == b";" and is_parted):
+            idle.append(first - 1)
+    return idle
+
+
+def tuple_commas(tokens: Sequence[bytes]) -> list[int]:
+    """The commas that are alone in brackets that are no call's."""
+    found: list[int] = []
+    opened: list[tuple[bool, list[int]]] = []  # whether it could be a tuple, and its commas
+    for index, token in enumerate(tokens):
+        if token in (b"(", b"[", b"{"):
+            before = tokens[index - 1] if index else b""
+            opened.append((token == b"(" and (before in _BEFORE_VALUES or not _CALLEE.search(before)), []))
+        elif token == b"," and opened:
+            opened[-1][1].append(index)
+        elif token in (b")", b"]", b"}") and opened:
+            is_tuple, commas = opened.pop()
+            found += commas if is_tuple and len(commas) == 1 else []
+    return found

@@ -267,9 +267,10 @@ def _of_tokens(code: Code, source: Source, habits: lexed.Habits) -> Meaning:
     if habits.separators:
         marks[lexed.word_starts(texts, offsets, source.text, habits)] = _PARTS
     marks[starts] = _STARTS
-    for token in row_of:
-        if token and (texts[token - 1] == b"\\" or (texts[token - 1] == b";" and marks[token] == _STARTS)):
-            symbols[token - 1] = LAYOUT
+    symbols[lexed.idle_line_ends(texts, list(row_of), set(starts), habits)] = LAYOUT
+    if habits.has_tuples:
+        commas = lexed.tuple_commas(texts)
+        symbols[commas] = code.terms["exact"][commas]
     return Meaning(symbols.tolist(), marks, blocks=blocks.copy if habits.indented else None)
 
 

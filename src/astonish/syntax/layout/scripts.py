@@ -3,7 +3,7 @@
 import re
 
 from astonish.syntax.layout import literals
-from astonish.syntax.layout.notes import Layout, Notes, Site, followed_by
+from astonish.syntax.layout.notes import Layout, Notes, Site, followed_by, under
 from astonish.syntax.layout.separators import keep_semicolons, trailing_comma
 
 
@@ -30,6 +30,14 @@ def _expansion(site: Site, notes: Notes) -> None:
         notes.spell(site.node, text.replace(b"\n", b" "))
 
 
+def _test_bracket(site: Site, notes: Notes) -> None:
+    """The grammar takes `[a]` for a test, but the shell needs spaces within the brackets."""
+    node = site.node
+    inside = node.end_byte if node.type.startswith("[") else node.start_byte - 1
+    if notes.text[inside : inside + 1] not in b" \t\n()":
+        notes.spell(node, b"unspaced " + notes.of(node))
+
+
 RUBY = Layout(
     {
         ",": trailing_comma(
@@ -48,6 +56,7 @@ SHELL = Layout(
     {
         "c_style_for_statement": keep_semicolons,
         "string raw_string": literals.string(literals.interpolating(rb"[\\$`]")),
+        under("test_command", "[ ] [[ ]]"): _test_bracket,
         "expansion": _expansion,
         "heredoc_body": _here_document,
     },
