@@ -4,13 +4,12 @@ from bisect import bisect_left
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, compress, pairwise
 
 import numpy as np
 from rapidfuzz.distance import Indel, LCSseq, Postfix, Prefix
 
-from astonish.core.arrays import Array
+from astonish.core.arrays import Array, compiled
 from astonish.core.limits import MAX_ALIGNMENT_CELLS
 from astonish.history.edits.passages import Passages
 from astonish.syntax.code import Category, Code
@@ -21,6 +20,8 @@ NEAR = 3  # a formatter's change to one statement often leaves a few rows in the
 _MIN_MOVED_LINES = 3  # fewer is a reordering of statements, which is a change
 _MIN_MOVED_WORDS = 2
 _FEW_CHANGES = 0.1  # of the tokens in its hunks, for a region that was mostly reformatted
+
+_Both = tuple[Array, Array]  # the old side's and the new side's
 
 
 @dataclass(frozen=True)
@@ -68,8 +69,9 @@ class _Side:
         """Those that are not layout."""
         symbols = self.symbols
         if isinstance(lines, range):
-            return [token for token in self.span(lines) if symbols[token]]
-        return [token for line in lines for token in self.span(range(line, line + 1)) if symbols[token]]
+            span = self.span(lines)
+            return [*compress(span, symbols[span.start : span.stop])]
+        return [token for line in lines for token in range(*self.starts[line : line + 2]) if symbols[token]]
 
     def spell(self, lines: Sequence[int]) -> list[int]:
         if isinstance(lines, range):
@@ -80,18 +82,12 @@ class _Side:
         spans = pairwise(self.starts[lines.start : lines.stop + 1])
         return [hash((*filter(None, self.symbols[start:end]),)) for start, end in spans]
 
-    def lines_with(self, tokens: Array) -> Array:
-        flags = np.zeros(len(self.rows), bool)
-        flags[self.line_of_token[tokens]] = True
-        return flags
-
     def indentation(self) -> Array:
         """For each token: its column if it begins its line, and otherwise -1."""
         columns = np.full(len(self.symbols), -1)
         columns[self.starts[:-1]] = self.code.tokens["column"][self.starts[:-1]]
         return columns
 
-    @cached_property
     def has_meaning(self) -> Array:
         """For each token. Ask only once the matching is done."""
         if LAYOUT not in self.symbols:
@@ -116,9 +112,8 @@ class _Matcher:
 
     def run(self, hunks: Sequence[Hunk], gap: int) -> None:
         old, new = self.old, self.new
-        for hunk in hunks:
-            for side, lines in zip((old, new), self._lines(hunk), strict=True):
-                side.in_hunk[lines.start : lines.stop] = True
+        for gone, come in map(self._lines, hunks):
+            old.in_hunk[gone.start : gone.stop] = new.in_hunk[come.start : come.stop] = True
         if not (old.rows and new.rows):
             return
         for wide, members in regions(hunks, gap):
@@ -139,7 +134,7 @@ class _Matcher:
                 new.matched += new_tokens
 
     def _lines(self, hunk: Hunk) -> tuple[range, range]:
-        return self.old.lines(*hunk[:2]), self.new.lines(*hunk[2:])
+        return self.old.lines(hunk.old_start, hunk.old_end), self.new.lines(hunk.new_start, hunk.new_end)
 
     def _settled(self, region: Hunk) -> tuple[range, range]:
         """A region's lines, once the passages that both sides have there are spelt alike."""
@@ -153,7 +148,8 @@ class _Matcher:
 
     def _common(self, old_lines: Sequence[int], new_lines: Sequence[int]) -> tuple[list[int], list[int]]:
         old_tokens, new_tokens = self.old.tokens(old_lines), self.new.tokens(new_lines)
-        runs = common_runs(self.old.spell(old_lines), self.new.spell(new_lines))
+        old_symbols, new_symbols = self.old.symbols.__getitem__, self.new.symbols.__getitem__
+        runs = common_runs([*map(old_symbols, old_tokens)], [*map(new_symbols, new_tokens)])
         return (
             [token for start, _, size in runs for token in old_tokens[start : start + size]],
             [token for _, start, size in runs for token in new_tokens[start : start + size]],
@@ -216,19 +212,16 @@ def align(
     old, new = _Side(old_code, meanings[0]), _Side(new_code, meanings[1])
     matcher = _Matcher(old, new)
     matcher.run(hunks, gap)
-    old_matched, new_matched = np.array(old.matched, np.intp), np.array(new.matched, np.intp)
-    gone, fresh = old.has_meaning.copy(), new.has_meaning.copy()
-    gone[old_matched] = fresh[new_matched] = False
-    _mark_respaced(old, new, (old_matched, new_matched), gone, fresh)
-
-    # A line changed if it has an unmatched token, or shares a token with a line that has one.
-    lost_some, gained_some = old.lines_with(gone) & old.in_hunk, new.lines_with(fresh) & new.in_hunk
-    old_line, new_line = old.line_of_token[old_matched], new.line_of_token[new_matched]
-    removed = (lost_some | old.lines_with(old_matched[gained_some[new_line]])) & old.in_hunk
-    written = (gained_some | new.lines_with(new_matched[lost_some[old_line]])) & new.in_hunk
-    source = _sources(old, new, old_matched, new_matched, written)
+    matched = np.array(old.matched, np.intp), np.array(new.matched, np.intp)
+    tokens = old.has_meaning(), new.has_meaning()
+    gone, fresh = tokens[0].copy(), tokens[1].copy()
+    gone[matched[0]] = fresh[matched[1]] = False
+    _mark_respaced(old, new, matched, gone, fresh)
+    is_telling = new.code.tokens["category"] != Category.SEPARATOR.value
+    lines, in_hunk = (old.line_of_token, new.line_of_token), (old.in_hunk, new.in_hunk)
+    removed, written, source = _judge(matched, tokens, (gone, fresh), lines, in_hunk, is_telling)
     _follow_layout(old, new, matcher.passages.kin, written, source)
-    _mark_reindented(old, new, old_row_of, source, written, removed)
+    _mark_reindented(old, new, matched, old_row_of, source, written, removed)
     source[~new.in_hunk] = -1
     is_askew = matcher.changed_regions > 1 and _is_askew(old, new, gone, fresh, written, source)
     return Alignment(written, removed, new.moved, old.moved, source, fresh, is_askew)
@@ -272,7 +265,7 @@ def _moves(old: _Side, new: _Side, leftovers: list[tuple[range, range]]) -> list
     return moves if sum(words[line] >= _MIN_MOVED_WORDS for _, line in moves) >= _MIN_MOVED_LINES else []
 
 
-def _mark_respaced(old: _Side, new: _Side, matched: tuple[Array, Array], gone: Array, fresh: Array) -> None:
+def _mark_respaced(old: _Side, new: _Side, matched: _Both, gone: Array, fresh: Array) -> None:
     """Unmatch the tokens whose white space changed its meaning, unless a change just before explains that."""
     if old.meaning.marks is None or new.meaning.marks is None:
         return
@@ -285,19 +278,46 @@ def _mark_respaced(old: _Side, new: _Side, matched: tuple[Array, Array], gone: A
         gone[before] = fresh[after] = True
 
 
-def _sources(old: _Side, new: _Side, old_matched: Array, new_matched: Array, written: Array) -> Array:
-    """Neither shared separators nor a few stray tokens make one line the successor of another."""
-    source = np.full(len(new.rows), -1)
-    if not len(new_matched):
-        return source
-    old_line, new_line = old.line_of_token[old_matched], new.line_of_token[new_matched]
-    telling = (new.code.tokens["category"][new_matched] != Category.SEPARATOR.value) | ~written[new_line]
-    lines, first = np.unique(new_line[telling], return_index=True)
-    source[lines] = old_line[telling][first]
-    kept = np.bincount(new_line, minlength=len(new.rows))
-    old_sizes, new_sizes = (np.bincount(side.line_of_token, side.has_meaning) for side in (old, new))
-    source[written & (2 * kept < np.minimum(new_sizes, old_sizes[source]))] = -1
-    return source
+@compiled
+def _judge(
+    matched: _Both, has_meaning: _Both, unmatched: _Both, line_of: _Both, in_hunk: _Both, is_telling: Array
+) -> tuple[Array, Array, Array]:
+    """The removed lines, the written ones, and their sources.
+
+    A line changed if it has an unmatched token, or shares a token with a line that has one. Neither shared
+    separators nor a few stray tokens make one line the successor of another.
+    """
+    old_sizes, lost_some = _tally(has_meaning[0], unmatched[0], line_of[0], in_hunk[0])
+    new_sizes, gained_some = _tally(has_meaning[1], unmatched[1], line_of[1], in_hunk[1])
+    removed, written = lost_some.copy(), gained_some.copy()
+    source, kept = np.full(len(written), -1), np.zeros(len(written), np.int64)
+    for pair in range(len(matched[0])):
+        old_line, new_line = line_of[0][matched[0][pair]], line_of[1][matched[1][pair]]
+        removed[old_line] |= gained_some[new_line] & in_hunk[0][old_line]
+        written[new_line] |= lost_some[old_line] & in_hunk[1][new_line]
+        kept[new_line] += 1
+    for pair in range(len(matched[0])):
+        new_line = line_of[1][matched[1][pair]]
+        if source[new_line] < 0 and (is_telling[matched[1][pair]] or not written[new_line]):
+            source[new_line] = line_of[0][matched[0][pair]]
+    for line in range(len(written)):
+        if (
+            written[line]
+            and source[line] >= 0
+            and 2 * kept[line] < min(new_sizes[line], old_sizes[source[line]])
+        ):
+            source[line] = -1
+    return removed, written, source
+
+
+@compiled
+def _tally(has_meaning: Array, unmatched: Array, line_of: Array, in_hunk: Array) -> tuple[Array, Array]:
+    """For each line: how many tokens with meaning it has, and whether a hunk left one of them unmatched."""
+    sizes, has_unmatched = np.zeros(len(in_hunk), np.int64), np.zeros(len(in_hunk), np.bool_)
+    for token in range(len(line_of)):
+        sizes[line_of[token]] += has_meaning[token]
+        has_unmatched[line_of[token]] |= unmatched[token] & in_hunk[line_of[token]]
+    return sizes, has_unmatched
 
 
 def _follow_layout(old: _Side, new: _Side, kin: list[tuple[int, int]], written: Array, source: Array) -> None:
@@ -316,12 +336,13 @@ def _follow_layout(old: _Side, new: _Side, kin: list[tuple[int, int]], written: 
 
 
 def _mark_reindented(
-    old: _Side, new: _Side, old_row_of: Array, source: Array, written: Array, removed: Array
+    old: _Side, new: _Side, matched: _Both, old_row_of: Array, source: Array, written: Array, removed: Array
 ) -> None:
     """A statement changed if it left one block for another. Blocks that came or went do not count."""
     if not (old.meaning.blocks and new.meaning.blocks):
         return
-    if (old.indentation()[old.matched] == new.indentation()[new.matched]).all():
+    is_shifted = old.indentation()[matched[0]] != new.indentation()[matched[1]]
+    if written[new.line_of_token[matched[1][is_shifted]]].all():
         return
     old_blocks, new_blocks = old.meaning.blocks(), new.meaning.blocks()
     pairs = [pair for pair in zip(old.matched, new.matched, strict=True) if pair[1] in new_blocks]

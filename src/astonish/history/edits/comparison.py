@@ -9,7 +9,7 @@ from astonish.core.arrays import Array
 from astonish.history.edits.alignment import NEAR, Alignment, align, regions
 from astonish.history.edits.edit import REMOVED, WRITTEN, CodeDelta, Edit, Loss, rows_before
 from astonish.history.edits.functions import Side, pair_functions
-from astonish.syntax.code import NO_CODE, Code
+from astonish.syntax.code import NO_CODE, Category, Code
 from astonish.syntax.document import Document, Hunk
 from astonish.syntax.functions import Located
 from astonish.syntax.layout.meaning import Meaning
@@ -49,7 +49,7 @@ def compare(
     old_line_at = np.full(old_rows + 1, -1)
     old_line_at[old_code_rows] = np.arange(len(old_code_rows))
     twin = old_line_at[old_row_of[new_code_rows]]  # the old line with the same text, for lines outside hunks
-    meanings = _meaning(old, old_code, new), _meaning(new, new_code, old)
+    meanings = _meanings(old, old_code, new, new_code)
     if (
         old is not None
         and new is not None
@@ -86,10 +86,17 @@ def _read(document: Document | None, wanted: Array) -> tuple[Code, list[Located]
     return document.read(wanted) if document is not None and wanted.any() else (NO_CODE, [])
 
 
-def _meaning(document: Document | None, code: Code, other: Document | None) -> Meaning:
-    if document is None or other is None:
-        return Meaning.plain(code)
-    return Meaning.of(code, document.source, document.language)
+def _meanings(
+    old: Document | None, old_code: Code, new: Document | None, new_code: Code
+) -> tuple[Meaning, Meaning]:
+    """Names that were only added, or only deleted, are a change whatever the rules of layout say."""
+    if old and new:
+        one_sided = new_code if not len(old_code.lines) else old_code if not len(new_code.lines) else NO_CODE
+        if Category.NAME.value not in one_sided.tokens["category"]:
+            return Meaning.of(old_code, old.source, old.language), Meaning.of(
+                new_code, new.source, new.language
+            )
+    return Meaning.plain(old_code), Meaning.plain(new_code)
 
 
 def _with_blank_rows_held(hunks: Sequence[Hunk], old: Document, new: Document) -> list[Hunk]:

@@ -13,12 +13,10 @@ class Passages:
     def __init__(self, old: Meaning, new: Meaning) -> None:
         self._meanings = old, new
         self.kin: list[tuple[int, int]] = []  # old and new tokens that became layout, and were alike
-        self._fixed = [
-            sorted((run for run in side.runs if not run.is_movable), key=_end) for side in self._meanings
-        ]
+        self._fixed = [sorted(side.runs, key=_end) for side in self._meanings]
         self._keys = [{run.key for run in runs} for runs in self._fixed]
-        if old.runs and new.runs:
-            self._pair(*([run for run in side.runs if run.is_movable] for side in self._meanings))
+        if old.imports and new.imports:
+            self._pair(old.imports(), new.imports(), may_move=True)
 
     def settle(self, old_tokens: range, new_tokens: range) -> None:
         """Make one token of each run within these that the other side has there too."""
@@ -35,7 +33,9 @@ class Passages:
                 elif run.key in self._keys[1 - side] and run not in self._fixed[side]:
                     self._collapse(side, run, LAYOUT)  # the rest of it is in another region
 
-    def _pair(self, old_runs: Sequence[Run], new_runs: Sequence[Run]) -> tuple[list[Run], list[Run]]:
+    def _pair(
+        self, old_runs: Sequence[Run], new_runs: Sequence[Run], may_move: bool = False
+    ) -> tuple[list[Run], list[Run]]:
         """Collapse the runs that both sides have, and return the others."""
         waiting: defaultdict[int, deque[Run]] = defaultdict(deque)
         for run in old_runs:
@@ -48,7 +48,7 @@ class Passages:
             twin = waiting[run.key].popleft()
             self._relate(twin, run)
             for side, each in enumerate((twin, run)):
-                self._collapse(side, each, LAYOUT if run.is_movable else run.key)
+                self._collapse(side, each, LAYOUT if may_move else run.key)
         return [run for runs in waiting.values() for run in runs], alone
 
     def _relate(self, old: Run, new: Run) -> None:

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from astonish.syntax.layout import literals
 from astonish.syntax.layout.brackets import Grouping, drop_if_empty, drop_if_single
 from astonish.syntax.layout.imports import in_any_order
-from astonish.syntax.layout.notes import Layout, Notes, Passage, Site
+from astonish.syntax.layout.notes import Layout, Notes, Passage, Site, as_written, each, under
 from astonish.syntax.layout.separators import trailing_comma
 
 _PRECEDENCE = """
@@ -48,6 +48,7 @@ _UNRANKED = frozenset(
     include_expression include_once_expression require_expression require_once_expression
     function_call_expression decltype parameter_pack_expansion fold_expression ERROR""".split()  # noqa: SIM905
 )
+_CONDITIONS = under("if_statement while_statement", "parenthesized_expression")
 _LOGICAL_LINE = re.compile(rb"""(?:\\\n|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|[^\n])*+""", re.DOTALL)
 _DEFINITION = re.compile(rb"#\s*define(?:\s|\\\n)+\w+\(")
 _TOKENS = re.compile(
@@ -104,16 +105,15 @@ def _directive_name(site: Site, notes: Notes) -> None:
     notes.spell(site.node, b"".join(notes.of(site.node).split()))
 
 
-def _java_string(site: Site, notes: Notes) -> None:
+def _text_block(site: Site, notes: Notes) -> None:
     if notes.text.startswith(b'"""', site.node.start_byte):
         notes.spell(site.node, literals.without_margin(notes.of(site.node)))
-    else:
-        literals.added(site, notes)
 
 
 C = Layout(
     {
         "parenthesized_expression": _grouping(has_macros=True),
+        _CONDITIONS: as_written,
         ",": trailing_comma(never="argument_list ERROR"),
         "number_literal": literals.number(),
         "concatenated_string": literals.adjacent(),
@@ -131,7 +131,9 @@ JAVA = Layout(
         ",": trailing_comma(),
         """decimal_integer_literal hex_integer_literal binary_integer_literal
             decimal_floating_point_literal""": literals.number(),
-        "string_literal": _java_string,
+        "string_literal": _text_block,
+        "binary_expression/string_literal": each(_text_block, literals.added),
+        _CONDITIONS: as_written,
         "inferred_parameters": drop_if_single,
         "import_declaration": in_any_order("import_declaration"),
     }

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable
+from functools import partial
 from operator import attrgetter
 
 from tree_sitter import Node
@@ -28,8 +29,10 @@ def in_any_order(
         return node.type in import_kinds and not keeps_place(node)
 
     def apply(site: Site, notes: Notes) -> None:
-        if site.node.type != _ATTRIBUTE and not is_import(site.node):
-            return
+        if site.node.type == _ATTRIBUTE or is_import(site.node):
+            notes.imports.append(partial(passage, site, notes))
+
+    def passage(site: Site, notes: Notes) -> Passage | None:
         holder = site.up.node
         if (siblings := notes.children.get(holder.id)) is None:
             siblings = notes.children[holder.id] = holder.named_children
@@ -37,7 +40,7 @@ def in_any_order(
         while last + 1 < len(siblings) and (siblings[last].type == _ATTRIBUTE or siblings[last].is_extra):
             last += 1
         if last == len(siblings) or not is_import(siblings[last]) or not notes.is_new(siblings[last]):
-            return
+            return None
         start, before = siblings[first].start_byte, first - 1
         while before >= 0 and (siblings[before].type == _ATTRIBUTE or siblings[before].is_extra):
             start = start if siblings[before].is_extra else siblings[before].start_byte
@@ -49,7 +52,7 @@ def in_any_order(
         place = _header(site.up, notes), _opening(siblings[before], notes) if before >= 0 else b""
         end = siblings[last].end_byte
         key = b"\n".join([*place, *_paths(notes.text[start:end], braces_count)])
-        notes.passages.append(Passage(start, end, key, is_movable=True))
+        return Passage(start, end, key)
 
     return apply
 

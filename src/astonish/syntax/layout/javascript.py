@@ -7,7 +7,7 @@ from tree_sitter import Node
 from astonish.syntax.layout import literals
 from astonish.syntax.layout.brackets import Grouping, drop_if_empty, drop_if_single
 from astonish.syntax.layout.imports import in_any_order
-from astonish.syntax.layout.notes import Layout, Notes, Passage, Site, parts, under
+from astonish.syntax.layout.notes import Layout, Notes, Passage, Site, as_written, parts, under
 from astonish.syntax.layout.separators import drop_if_first, keep, keep_semicolons, trailing_comma
 
 _EXPRESSIONS = """
@@ -143,6 +143,7 @@ def _runs_for_effect(statement: Node) -> bool:
 JAVASCRIPT = Layout(
     {
         "parenthesized_expression": Grouping(_EXPRESSIONS, "binary_expression", _needed),
+        under("if_statement while_statement", "parenthesized_expression"): as_written,
         "parenthesized_type": Grouping(_TYPES, ""),
         "for_statement": keep_semicolons,
         under(_BODIED, "empty_statement"): keep,

@@ -1,7 +1,7 @@
 """Code as comparison sees it: canonical tokens, and the white space that has meaning."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from astonish.core.arrays import Array, compiled
 from astonish.syntax.code import Category, Code, digest
 from astonish.syntax.languages import Language, kinds_of
 from astonish.syntax.layout import lexed
-from astonish.syntax.layout.notes import Notes, Rule, Site, optional
+from astonish.syntax.layout.notes import Notes, Passage, Rule, Site, as_written, optional
 from astonish.syntax.source import Source
 from astonish.syntax.tree import SyntaxTree
 
@@ -22,8 +22,9 @@ LAYOUT = 0
 # What the white space at a token does: it parts an item from the last, starts a node, or is text.
 _PARTS, _STARTS, _SHOWS = 1, 2, 4
 _IS_SEQUENCE, _IS_NAMED, _IS_START, _IS_BLOCK, _IS_COMMA = 1, 2, 4, 8, 16
-_OPTIONAL = 1  # the number of the rule that is applied without a call
-_SPACE, _HASH, _SLASH = b" #/"
+_OPTIONAL = 1  # the number of the rule that is applied without a call; 0 is none
+_SPACE, _HASH, _SLASH, _QUOTE, _ZERO, _NINE = b' #/"09'
+_IS_SIMPLE = ~np.isin(np.arange(256), list(b'"\\\n{'))
 
 
 class Run(NamedTuple):
@@ -31,7 +32,6 @@ class Run(NamedTuple):
 
     tokens: range
     key: int
-    is_movable: bool
 
 
 class Block(NamedTuple):
@@ -49,6 +49,7 @@ class Meaning:
     symbols: list[int]
     marks: Array | None = None  # where white space has meaning: what it does at each token
     runs: list[Run] = field(default_factory=list)
+    imports: Callable[[], list[Run]] | None = None  # runs that may move
     blocks: Callable[[], Blocks] | None = None  # where indentation has meaning; few edits need to ask
 
     @classmethod
@@ -104,14 +105,14 @@ def _tables(language: Language) -> tuple[list[Rule], Array, Array]:
     """
     layout, kinds = language.layout, [*kinds_of(language), ("ERROR", True)]
     names, is_named = np.array([name for name, _ in kinds]), np.array([named for _, named in kinds])
-    rules: list[Rule] = [optional] * (_OPTIONAL + 1)
+    rules: list[Rule] = [as_written, optional]
     numbers = np.zeros((len(kinds), len(kinds)), np.uint8)
     for path in sorted(layout.rule_of, key=lambda path: "/" in path):
         if (rule := layout.rule_of[path]) not in rules:
             rules.append(rule)
         parent, _, kind = path.rpartition("/")
         parents = names == parent if parent else np.ones(len(kinds), bool)
-        numbers[np.ix_(parents, names == kind)] = rules.index(rule, _OPTIONAL)
+        numbers[np.ix_(parents, names == kind)] = rules.index(rule)
     flags = _IS_NAMED * is_named + _IS_COMMA * (names == ",")
     for flag, listed in (
         (_IS_SEQUENCE, layout.sequences),
@@ -125,21 +126,23 @@ def _tables(language: Language) -> tuple[list[Rule], Array, Array]:
 def _of_tree(code: Code, tree: SyntaxTree) -> Meaning:
     (rules, numbers, table), layout = _tables(tree.language), tree.language.layout
     symbols, starts = code.terms["exact"].copy(), code.terms["start"].copy()
-    flags, due = _scan(tree.label, tree.parent, tree.start, numbers, table, starts, symbols)
+    text = np.frombuffer(tree.source.text, np.uint8)
+    flags, due = _scan(tree.label, tree.parent, tree.start, tree.end, text, numbers, table, starts, symbols)
     notes = Notes(tree.source.text, layout.rule_of)
     for index, rule in due.tolist():
         rules[rule](_Flattened(tree, index), notes)
-    runs = _apply(notes, code, symbols)
+    _apply(notes, code, symbols)
+    runs = _runs(notes.passages, starts)
+    imports = partial(_imports, notes.imports, starts) if notes.imports else None
     if not (layout.sequences or layout.starts):
-        return Meaning(symbols.tolist(), None, runs)
-    text = np.frombuffer(notes.text, np.uint8)
+        return Meaning(symbols.tolist(), None, runs, imports)
     marks, firsts = _mark(tree.parent, tree.start, tree.end, flags, starts, symbols, text)
     for offset in notes.spaces:
         token = starts.searchsorted(offset, "right") - 1
         if token >= 0 and offset - starts[token] < code.tokens["width"][token]:
             marks[token] |= _SHOWS
     blocks = partial(_blocks, tree, flags & _IS_BLOCK != 0, firsts) if layout.indented else None
-    return Meaning(symbols.tolist(), marks, runs, blocks)
+    return Meaning(symbols.tolist(), marks, runs, imports, blocks)
 
 
 @compiled
@@ -150,8 +153,26 @@ def _token_at(starts: Array, offset: int) -> int:
 
 
 @compiled
+def _is_canonical(text: Array, start: int, end: int) -> bool:
+    """Whether it is only digits, or a simple double-quoted string. No general rule respells those."""
+    is_string = end - start > 1 and text[start] == _QUOTE and text[end - 1] == _QUOTE
+    for offset in range(start + is_string, end - is_string):
+        if not (_IS_SIMPLE[text[offset]] if is_string else _ZERO <= text[offset] <= _NINE):
+            return False
+    return True
+
+
+@compiled
 def _scan(
-    label: Array, parent: Array, start: Array, numbers: Array, table: Array, starts: Array, symbols: Array
+    label: Array,
+    parent: Array,
+    start: Array,
+    end: Array,
+    text: Array,
+    numbers: Array,
+    table: Array,
+    starts: Array,
+    symbols: Array,
 ) -> tuple[Array, Array]:
     """Drop the optional tokens. Return each node's flags, and the nodes that have a rule, with its number."""
     kind = np.minimum(label, len(table) - 1)
@@ -165,6 +186,9 @@ def _scan(
             if token >= 0:
                 symbols[token] = LAYOUT
         elif rule and not (flags[node] & _IS_COMMA != 0 and has_next):
+            is_general = rule == numbers[-1, kind[node]] and parent[after] != node  # and for a leaf
+            if is_general and _is_canonical(text, start[node], end[node]):
+                continue
             due[count, 0], due[count, 1] = node, rule
             count += 1
     return flags, due[:count]
@@ -198,10 +222,10 @@ def _mark(
     return marks, firsts
 
 
-def _apply(notes: Notes, code: Code, symbols: Array) -> list[Run]:
-    """Turn what the notes say of byte offsets into symbols, and return their passages as runs of tokens."""
-    if not (notes.spellings or notes.dropped or notes.kept or notes.passages):
-        return []
+def _apply(notes: Notes, code: Code, symbols: Array) -> None:
+    """Turn what the notes say of byte offsets into symbols."""
+    if not (notes.spellings or notes.dropped or notes.kept):
+        return
     starts: list[int] = code.terms["start"].tolist()
     leaves: list[int] = code.terms["leaf_start"].tolist()
     for start, spelling in notes.spellings.items():
@@ -220,11 +244,18 @@ def _apply(notes: Notes, code: Code, symbols: Array) -> list[Run]:
         token = bisect_left(starts, offset)
         if token < len(starts) and starts[token] == offset:
             symbols[token] = code.terms["exact"][token] if offset in notes.kept else LAYOUT
+
+
+def _runs(passages: Iterable[Passage], starts: Array) -> list[Run]:
     return [
-        Run(tokens, digest(key), is_movable)
-        for start, end, key, is_movable in notes.passages
-        if (tokens := range(bisect_left(starts, start), bisect_left(starts, end)))
+        Run(tokens, digest(key))
+        for start, end, key in passages
+        if (tokens := range(*starts.searchsorted((start, end)).tolist()))
     ]
+
+
+def _imports(readers: Iterable[Callable[[], Passage | None]], starts: Array) -> list[Run]:
+    return _runs(filter(None, (read() for read in readers)), starts)
 
 
 def _blocks(tree: SyntaxTree, is_block: Array, firsts: Array) -> Blocks:

@@ -51,7 +51,6 @@ class Passage(NamedTuple):
     start: int
     end: int
     key: bytes
-    is_movable: bool = False
 
 
 class Notes:
@@ -63,6 +62,7 @@ class Notes:
         self.kept: set[int] = set()  # and where optional ones start that mean something
         self.spellings: dict[int, bytes] = {}  # of leaves, with a line for each of their rows
         self.passages: list[Passage] = []
+        self.imports: list[Callable[[], Passage | None]] = []  # they may move; few edits need to ask
         self.spaces: list[int] = []  # in tokens that have meaningful white space beside them
         self.read: set[int] = set()  # the ids of nodes that a rule need not read again
         self.children: dict[int, list[Node]] = {}  # of nodes that have many, by id
@@ -113,6 +113,10 @@ def followed_by(pattern: bytes, comment: bytes = rb"//[^\n]*|/\*.*?\*/") -> re.P
 
 def optional(site: Site, notes: Notes) -> None:
     notes.drop(site.node)
+
+
+def as_written(site: Site, notes: Notes) -> None:
+    """The rule that exempts a node from a more general one."""
 
 
 def under(parents: str, kinds: str) -> str:
