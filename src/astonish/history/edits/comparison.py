@@ -92,7 +92,7 @@ def _meanings(
     """Names that were only added, or only deleted, are a change whatever the rules of layout say."""
     if old and new:
         one_sided = new_code if not len(old_code.lines) else old_code if not len(new_code.lines) else NO_CODE
-        if Category.NAME.value not in one_sided.tokens["category"]:
+        if one_sided is NO_CODE or Category.NAME.value not in one_sided.tokens["category"]:
             return Meaning.of(old_code, old.source, old.language), Meaning.of(
                 new_code, new.source, new.language
             )

@@ -24,7 +24,7 @@ class Passages:
             return
         spans = old_tokens, new_tokens
         within = [_within(runs, tokens) for runs, tokens in zip(self._fixed, spans, strict=True)]
-        for side, runs in enumerate(self._pair(*within)):
+        for side, runs in enumerate(self._pair(within[0], within[1])):
             other, tokens = self._meanings[1 - side].symbols, spans[1 - side]
             whole = set(other[tokens.start : tokens.stop]) if runs else set()
             for run in runs:

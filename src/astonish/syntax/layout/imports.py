@@ -30,7 +30,7 @@ def in_any_order(
 
     def apply(site: Site, notes: Notes) -> None:
         if site.node.type == _ATTRIBUTE or is_import(site.node):
-            notes.imports.append(partial(passage, site, notes))
+            notes.imports.append(partial(passage, site))
 
     def passage(site: Site, notes: Notes) -> Passage | None:
         holder = site.up.node

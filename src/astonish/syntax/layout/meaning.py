@@ -133,7 +133,7 @@ def _of_tree(code: Code, tree: SyntaxTree) -> Meaning:
         rules[rule](_Flattened(tree, index), notes)
     _apply(notes, code, symbols)
     runs = _runs(notes.passages, starts)
-    imports = partial(_imports, notes.imports, starts) if notes.imports else None
+    imports = partial(_imports, notes, starts) if notes.imports else None
     if not (layout.sequences or layout.starts):
         return Meaning(symbols.tolist(), None, runs, imports)
     marks, firsts = _mark(tree.parent, tree.start, tree.end, flags, starts, symbols, text)
@@ -254,8 +254,8 @@ def _runs(passages: Iterable[Passage], starts: Array) -> list[Run]:
     ]
 
 
-def _imports(readers: Iterable[Callable[[], Passage | None]], starts: Array) -> list[Run]:
-    return _runs(filter(None, (read() for read in readers)), starts)
+def _imports(notes: Notes, starts: Array) -> list[Run]:
+    return _runs(filter(None, (read(notes) for read in notes.imports)), starts)
 
 
 def _blocks(tree: SyntaxTree, is_block: Array, firsts: Array) -> Blocks:

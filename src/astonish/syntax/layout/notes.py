@@ -62,7 +62,7 @@ class Notes:
         self.kept: set[int] = set()  # and where optional ones start that mean something
         self.spellings: dict[int, bytes] = {}  # of leaves, with a line for each of their rows
         self.passages: list[Passage] = []
-        self.imports: list[Callable[[], Passage | None]] = []  # they may move; few edits need to ask
+        self.imports: list[Callable[[Notes], Passage | None]] = []  # few edits need these read
         self.spaces: list[int] = []  # in tokens that have meaningful white space beside them
         self.read: set[int] = set()  # the ids of nodes that a rule need not read again
         self.children: dict[int, list[Node]] = {}  # of nodes that have many, by id
