@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from astonish import AstonishError, parse
 from astonish.syntax.detection import language_in, language_of
 from astonish.syntax.document import NODE_KINDS, Document, Hunk
-from astonish.syntax.languages import LANGUAGES, grammar
+from astonish.syntax.languages import LANGUAGES, grammar, kinds_of
 from astonish.syntax.source import Source
 
 SCRIPT = (
@@ -16,6 +16,7 @@ SCRIPT = (
 )
 BRACES = '{\n    // note\n    if (a > 1) {\n      return f("x\\ny", 2);\n    }\n  }\n'
 SAMPLES = {
+    "bash": ('z=1\nsize() {\n  # note\n  if ((a > 1)); then\n    return $(f "x\\ny" 2)\n  fi\n}\n', "size"),
     "c": (f"int z;\nchar *size(int a) {BRACES}", "size"),
     "cpp": (f"struct Box {{\n  int size(const int &a) {BRACES}}};\n", "Box.size(int&)"),
     "csharp": (f"class Box {{\n  int size(int a) {BRACES}}}\n", "Box.size(int)"),
@@ -58,15 +59,24 @@ def test_record_names_real_node_kinds(language):
 
 
 @every_language
+def test_layout_names_real_node_kinds(language):
+    layout = LANGUAGES[language].layout
+    sharing = [record for record in LANGUAGES.values() if record.layout is layout]
+    known = {name for record in sharing for name, _ in kinds_of(record)} | {"ERROR"}
+    named = " ".join([*layout.rule_of, layout.sequences, layout.starts, layout.indented])
+    assert set(named.replace("/", " ").split()) - known == set()
+
+
+@every_language
 def test_tokens_and_functions(language):
     text, name = SAMPLES[language]
     parsed = parse(text, language)
     is_content = {token.text: token.is_content for token in parsed.tokens()}
     assert not parsed.has_error
     assert [(function.name, function.start_line) for function in parsed.functions] == [(name, 2)]
-    assert [is_content[text] for text in ("f", '"x\\ny"', "2", "if", "return", ">", "(")] == [True] * 3 + [
-        False
-    ] * 4
+    assert all(is_content[text] for text in ("f", '"x\\ny"', "2"))
+    assert not any(is_content[text] for text in ("if", ">", "("))
+    assert is_content["return"] == (language == "bash")  # where it is a command
     assert not any("note" in text for text in is_content)
 
 

@@ -1,0 +1,167 @@
+"""The layout of JavaScript, TypeScript and JSX."""
+
+import re
+
+from tree_sitter import Node
+
+from astonish.syntax.layout import literals
+from astonish.syntax.layout.brackets import Grouping, drop_if_empty, drop_if_single
+from astonish.syntax.layout.imports import in_any_order
+from astonish.syntax.layout.notes import Layout, Notes, Passage, Site, as_written, parts, under
+from astonish.syntax.layout.separators import drop_if_first, keep, keep_semicolons, trailing_comma
+
+_EXPRESSIONS = """
+    left sequence_expression
+    right assignment_expression augmented_assignment_expression arrow_function yield_expression
+        ternary_expression
+    left ??
+    left ||
+    left &&
+    left |
+    left ^
+    left &
+    left == != === !==
+    left < > <= >= in instanceof as_expression satisfies_expression
+    left << >> >>>
+    left + -
+    left * / %
+    right **
+    right unary_expression await_expression type_assertion
+    none update_expression
+    left call_expression member_expression subscript_expression non_null_expression new_expression
+"""
+_TYPES = """
+    right conditional_type function_type constructor_type
+    left union_type
+    left intersection_type
+    right index_type_query readonly_type infer_type
+    none type_query
+    left array_type lookup_type optional_type
+"""
+_LISTS = ("arguments", "array", "pair", "variable_declarator", "assignment_pattern", "spread_element")
+_MEMBER_LISTS = "object_type interface_body class_body"
+_KEYED = """pair pair_pattern method_definition field_definition public_field_definition property_signature
+    method_signature enum_assignment enum_body"""
+_BODIED = """if_statement else_clause while_statement for_statement for_in_statement do_statement
+    with_statement labeled_statement"""
+_BARE_KEY = re.compile(rb'"((?![0-9])[\w$\x80-\xff]+|(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{0,5}[1-9])?)"')
+_JSX_SPACE = re.compile(rb"""\{\s*(?:" "|' ')\s*\}""")
+_JSX_BREAK = re.compile(rb"\A\s*\n\s*|\s*\n\s*\Z")
+_SPACES = re.compile(rb"\s+")
+
+
+def _needed(parent: Node, inner: Node) -> bool:
+    if inner.type == "sequence_expression":
+        return parent.type in _LISTS
+    if inner.type == "object":
+        return parent.type == "arrow_function"  # else it would be a block
+    if parent.type == "new_expression":
+        return any(link.type == "call_expression" for link in _chain(inner))
+    if parent.type in ("member_expression", "call_expression", "subscript_expression"):
+        if parent.child_by_field_name("index") is not None and parent.start_byte + 1 < inner.start_byte:
+            return False
+        if inner.type == "new_expression":
+            return parent.type == "call_expression" and inner.child_by_field_name("arguments") is None
+        return not _is_optional(parent) and any(map(_is_optional, _chain(inner)))  # brackets end its reach
+    return False
+
+
+def _chain(node: Node) -> list[Node]:
+    """The links of `a.b(c)[d]`, from the last."""
+    links = [node]
+    while head := links[-1].child_by_field_name("object") or links[-1].child_by_field_name("function"):
+        links.append(head)
+    return links
+
+
+def _is_optional(link: Node) -> bool:
+    return any(child.type in ("optional_chain", "?.") for child in link.children)
+
+
+def _new(site: Site, notes: Notes) -> None:
+    """Its brackets are optional, so `new` itself says how far it reaches: `new A.b` is not `new A().b`."""
+    if constructor := site.up.node.child_by_field_name("constructor"):
+        while constructor.type == "parenthesized_expression" and (held := parts(constructor)):
+            constructor = held[0]
+        notes.spell(site.node, b"new %d" % len(_chain(constructor)))
+
+
+def _attribute(text: bytes) -> bytes:
+    """In JSX it has entities in the place of escapes."""
+    return b'"%s"' % text[1:-1].replace(b"&quot;", b'"').replace(b"&apos;", b"'")
+
+
+def _key(site: Site, notes: Notes) -> None:
+    spelling = literals.either_quote(notes.of(site.node))
+    if site.up.node.child_by_field_name("value") != site.node and (bare := _BARE_KEY.fullmatch(spelling)):
+        spelling = bare[1]
+    notes.spell(site.node, spelling)
+
+
+def _regex(text: bytes) -> bytes:
+    pattern, slash, flags = text.rpartition(b"/")
+    return pattern + slash + bytes(sorted(flags))
+
+
+_trailing_comma = trailing_comma()
+
+
+def _comma_in_array(site: Site, notes: Notes) -> None:
+    before = site.node.prev_sibling
+    if before is not None and before.type not in (",", "["):  # else it makes a hole
+        _trailing_comma(site, notes)
+
+
+def _jsx_children(site: Site, notes: Notes) -> None:
+    """Read the text between an element's tags and expressions as React does."""
+    run: list[Node] = []
+    at = site.node.start_byte
+    for child in site.node.children:
+        is_space = child.type == "jsx_expression" and _JSX_SPACE.fullmatch(notes.of(child))
+        if is_space or child.type in ("jsx_text", "html_character_reference"):
+            run.append(child)
+            continue
+        if at < child.start_byte:
+            _jsx_text(at, child.start_byte, run, notes)
+        at, run = child.end_byte, []
+
+
+def _jsx_text(start: int, end: int, run: list[Node], notes: Notes) -> None:
+    pieces = _JSX_SPACE.split(notes.text[start:end])
+    text = _SPACES.sub(b" ", b" ".join(_JSX_BREAK.sub(b"", piece) for piece in pieces))
+    if text == b" ":  # which may have no token of its own
+        notes.spaces += [start - 1, end]
+        notes.drop(*(leaf for space in run for leaf in space.children))
+    elif text:
+        notes.passages.append(Passage(start, end, b">" + text))
+
+
+def _runs_for_effect(statement: Node) -> bool:
+    return not any(child.type == "import_clause" for child in statement.children)
+
+
+JAVASCRIPT = Layout(
+    {
+        "parenthesized_expression": Grouping(_EXPRESSIONS, "binary_expression", _needed),
+        under("if_statement while_statement", "parenthesized_expression"): as_written,
+        "parenthesized_type": Grouping(_TYPES, ""),
+        "for_statement": keep_semicolons,
+        under(_BODIED, "empty_statement"): keep,
+        ",": _trailing_comma,
+        "array/, array_pattern/,": _comma_in_array,
+        "union_type/| intersection_type/&": drop_if_first,
+        "number": literals.number(has_integers=False),
+        "string": literals.string(literals.either_quote),
+        "jsx_attribute/string": literals.string(_attribute),
+        under(_KEYED, "string"): _key,
+        "template_string": literals.string(holes="template_substitution"),
+        "regex": literals.string(_regex),
+        "arrow_function/formal_parameters": drop_if_single,
+        "new_expression/arguments": drop_if_empty,
+        "new_expression/new": _new,
+        "jsx_element": _jsx_children,
+        "import_statement": in_any_order("import_statement", _runs_for_effect, braces_count=True),
+    },
+    optional=f"; {under(_MEMBER_LISTS, ',')}",
+    sequences=f"program statement_block switch_case switch_default {_MEMBER_LISTS}",
+)
