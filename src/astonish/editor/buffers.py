@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
@@ -11,14 +10,12 @@ from astonish.core.limits import MAX_SOURCE_BYTES
 from astonish.core.text import percent, printable
 from astonish.editor.project import Committed, OpenProject
 from astonish.history.changes import Change, Contents, File, FileChange
-from astonish.history.edits.alignment import common_runs
-from astonish.history.edits.analysis import language_to_read
 from astonish.history.edits.comparison import compare
 from astonish.risk.features.expectations import Expectations, TokenSurprise
 from astonish.risk.findings import CANDIDATE_LINES, worth_showing
 from astonish.risk.pipeline import review
 from astonish.syntax.code import NO_CODE
-from astonish.syntax.document import Document, Hunk
+from astonish.syntax.document import Document
 from astonish.syntax.source import Source
 
 _ODD_Z = 2.0  # a line this unusual is pointed out even in a quiet change
@@ -45,11 +42,12 @@ class Buffer:
         source, old, kind = Source.of(text.encode(errors="replace")), committed.document, committed.kind
         if not kind.language or kind.left_out or len(source.text) > MAX_SOURCE_BYTES:
             return None
-        language, skipped = language_to_read(source, kind.language)
+        unsaved = File(committed.path, _UNSAVED, kind.language, kind.is_product, kind.is_vouched_for)
+        language, skipped = unsaved.content.language_to_read(source)
         if skipped:
             return None
         old_source = old.source if old else Source.of(b"")
-        hunks = _hunks(old_source, source)
+        hunks = opened.hunks(old_source, source)
         # Text is often broken in mid-edit, and parsing it afresh each time would be slow.
         if old and old.language == language:
             new, reread = old.edited(source, hunks, exact=False)
@@ -62,9 +60,7 @@ class Buffer:
             blob=lambda name: source.text if name == _UNSAVED else old_source.text,
             is_at_hand=True,
         )
-        file = FileChange(
-            committed.file, File(committed.path, _UNSAVED, kind.language, kind.is_product), contents
-        )
+        file = FileChange(committed.file, unsaved, contents)
         return cls(opened, new, Change("Unsaved changes", opened.head, files=[file], entries=1))
 
     def marks(self) -> list[Mark]:
@@ -123,17 +119,3 @@ def _ranked(reviewed: ChangeReview, line: RankedLine) -> str:
 
 def _mark(line: RankedLine, message: str, is_finding: bool) -> Mark:
     return Mark(line.line - 1, printable(message), line.fingerprint, is_finding)
-
-
-def _hunks(old: Source, new: Source) -> list[Hunk]:
-    numbers: dict[bytes, int] = {}
-    before, after = (
-        [numbers.setdefault(side.text[a:b], len(numbers)) for a, b in pairwise(side.line_starts.tolist())]
-        for side in (old, new)
-    )
-    hunks, old_at, new_at = [], 0, 0
-    for old_start, new_start, size in [*common_runs(before, after), (len(before), len(after), 0)]:
-        if (old_at, new_at) != (old_start, new_start):
-            hunks.append(Hunk(old_at, old_start, new_at, new_start))
-        old_at, new_at = old_start + size, new_start + size
-    return hunks

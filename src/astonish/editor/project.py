@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from astonish.history.changes import File
-from astonish.history.edits.analysis import language_to_read
+from astonish.history.edits.hunks import diff_of_texts
 from astonish.history.git.repository import Repository
 from astonish.history.kinds import Kind
 from astonish.history.opening import open_history
 from astonish.risk.models.catalogue import risk_model
 from astonish.risk.project import Project
-from astonish.syntax.document import Document
+from astonish.syntax.document import Document, Hunk
 from astonish.syntax.source import Source
 
 
@@ -45,8 +45,12 @@ class OpenProject:
         content = self._history.clone.read_blob(known.blob) if known else None
         if known is None or content is None:
             return Committed(path, kind)
-        language, skipped = language_to_read(source := Source.of(content), known.language)
+        language, skipped = known.content.language_to_read(source := Source.of(content))
         return Committed(path, kind, known, None if skipped else Document.of(source, language))
+
+    def hunks(self, old: Source, new: Source) -> list[Hunk]:
+        """The lines that differ, as git will find them once the buffer is saved."""
+        return diff_of_texts(self._history.clone.objects, old.text, new.text)
 
     def close(self) -> None:
         with self.lock:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from astonish.core.findings import Unscored
 from astonish.core.limits import BULK_FILES, BULK_LINES
-from astonish.history.edits.analysis import Pair, language_to_read
+from astonish.history.edits.analysis import Blob, Pair
 from astonish.history.edits.edit import CodeDelta, Edit
 from astonish.history.edits.store import Edits
 from astonish.history.git.commits import Commit, Commits
@@ -14,6 +14,8 @@ from astonish.history.git.diffs import Entry, FileDiff, TreeDiffs
 from astonish.history.kinds import Kinds
 from astonish.syntax.document import Document
 from astonish.syntax.source import Source
+
+_NO_BLOB = Blob()
 
 
 class File(NamedTuple):
@@ -23,6 +25,11 @@ class File(NamedTuple):
     blob: str
     language: str
     is_product: bool
+    is_vouched_for: bool
+
+    @property
+    def content(self) -> Blob:
+        return Blob(self.blob, self.language, self.is_vouched_for)
 
 
 class Contents(NamedTuple):
@@ -37,18 +44,15 @@ class Contents(NamedTuple):
 class FileChange:
     """One source file before and after. A side is None where there is no such file."""
 
-    __slots__ = ("contents", "is_only_renamed", "is_product", "language", "new", "old", "path")
+    __slots__ = ("contents", "is_only_renamed", "is_product", "language", "new", "old", "pair", "path")
 
     def __init__(self, old: File | None, new: File | None, contents: Contents) -> None:
         self.old, self.new, self.contents = old, new, contents
         latest = new or old
         assert latest
         self.path, self.language, self.is_product = latest.path, latest.language, latest.is_product
-        self.is_only_renamed = bool(old and new and old.blob == new.blob and old.language == new.language)
-
-    @property
-    def pair(self) -> Pair:
-        return pair_of(self.old, self.new)
+        self.pair = pair_of(old, new)
+        self.is_only_renamed = self.pair.old == self.pair.new
 
     @property
     def edit(self) -> Edit:
@@ -65,11 +69,11 @@ class FileChange:
     def document(self, side: File) -> Document:
         """`old` or `new`, parsed whole."""
         source = self.source(side)
-        return Document.of(source, language_to_read(source, side.language)[0])
+        return Document.of(source, side.content.language_to_read(source)[0])
 
 
 def pair_of(old: File | None, new: File | None) -> Pair:
-    return Pair(*(old[1:3] if old else ("", "")), *(new[1:3] if new else ("", "")))
+    return Pair(old.content if old else _NO_BLOB, new.content if new else _NO_BLOB)
 
 
 @dataclass(eq=False, slots=True, weakref_slot=True)
@@ -193,5 +197,5 @@ class Changes:
     def _file(self, entry: Entry | None) -> File | None:
         if entry is None:
             return None
-        language, left_out, product, _ = self._kind(entry.path, entry.executable)
-        return File(entry.path, entry.blob, language, product) if language and not left_out else None
+        language, left_out, *role = self._kind(entry.path, entry.executable)
+        return File(entry.path, entry.blob, language, *role) if language and not left_out else None

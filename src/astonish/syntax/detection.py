@@ -149,19 +149,19 @@ def interpreter_of(script: bytes) -> str | None:
     return next((_INTERPRETERS[word] for word in words if word in _INTERPRETERS), None)
 
 
-def why_unreadable(text: bytes, line_starts: Array) -> str | None:
-    """Why a file's content is not worth scoring, if it is not."""
+def why_unreadable(text: bytes, line_starts: Array, is_vouched_for: bool = False) -> str | None:
+    """Why a file's content is not worth scoring, if it is not. What is vouched for was written by hand."""
     head = text[:2000]
     if b"\0" in head:
         return "binary content"
-    if says_generated(head):
+    if not is_vouched_for and says_generated(head):
         return "generated"
     if head.startswith(b"version https://git-lfs"):
         return "stored in Git LFS"
     if head.startswith(b"<?xml") and b"<?php" not in text:  # Qt translations end in .ts
         return "XML content"
     lengths = np.diff(line_starts)
-    if 2 * lengths[lengths > MINIFIED_LINE_BYTES].sum() > len(text):
+    if not is_vouched_for and 2 * lengths[lengths > MINIFIED_LINE_BYTES].sum() > len(text):
         return "minified"
     if len(text) > MAX_NESTING and _deepest(np.frombuffer(text, np.uint8)) > MAX_NESTING:
         return f"brackets nested over {MAX_NESTING:,} deep"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import tree_sitter
@@ -13,6 +13,13 @@ from astonish.syntax.languages import Language, Role, kinds_of, roles
 from astonish.syntax.source import Source
 
 _COMMENT, _STRING, _HOLDER = int(Role.COMMENT), int(Role.STRING), int(Role.DOCSTRING_HOLDER)
+
+
+class HiddenToken(NamedTuple):
+    """A token that the parser never saw. It has all that the layout rules ask of a leaf."""
+
+    start_byte: int
+    end_byte: int
 
 
 @dataclass(frozen=True)
@@ -28,7 +35,7 @@ class SyntaxTree:
     is_leaf: Array
     field: Array  # the grammar's number for the part that it plays in its parent; 0 for none
     visited: Sequence[tree_sitter.Node] = ()  # the parser's own nodes, dropped ones included
-    kept: Array | None = None  # where each node is among those
+    kept: Array | None = None  # where each node is among those; -1 for a hidden token
 
     def __len__(self) -> int:
         return len(self.label)
@@ -36,7 +43,9 @@ class SyntaxTree:
     def node(self, node: int) -> tree_sitter.Node:
         """The parser's own node, which also knows the children that were not flattened."""
         assert self.kept is not None
-        return self.visited[int(self.kept.item(node))]
+        if (place := int(self.kept.item(node))) < 0:
+            return cast(tree_sitter.Node, HiddenToken(int(self.start[node]), int(self.end[node])))
+        return self.visited[place]
 
     def is_function(self, node: int) -> bool:
         return bool(roles(self.language)[self.label[node]] == Role.FUNCTION.value)

@@ -26,21 +26,33 @@ _FEWEST_BATCHES, _LEAST_BATCH_WORK = 24, 1_500_000  # little work is cut finer, 
 _KEPT_VERSIONS = 24  # branches take turns at a file, and merges return to its older versions
 
 
-class Pair(NamedTuple):
-    """Two versions of a file. An empty blob name stands for a file that does not exist."""
+class Blob(NamedTuple):
+    """One version of a file, and how to read it. An empty name stands for a file that does not exist."""
 
-    old_blob: str
-    old_language: str
-    new_blob: str
-    new_language: str
+    name: str = ""
+    language: str = ""
+    is_vouched_for: bool = False  # the project says that it wrote it, whatever the content looks like
+
+    @property
+    def key(self) -> str:
+        return f"{self.name} {self.language} {self.is_vouched_for:d}"
+
+    def language_to_read(self, source: Source) -> tuple[str, str | None]:
+        """The language that its content is in, and why that is not read, if it is not."""
+        if actual := language_in(source.text, self.language):
+            return actual, why_unreadable(source.text, source.line_starts, self.is_vouched_for)
+        return "", NOT_A_SCRIPT if self.language == SCRIPT else UNKNOWN_LANGUAGE
+
+
+class Pair(NamedTuple):
+    """Two versions of a file."""
+
+    old: Blob
+    new: Blob
 
     @property
     def blobs(self) -> tuple[str, str]:
-        return self.old_blob, self.new_blob
-
-    @property
-    def sides(self) -> tuple[tuple[str, str], tuple[str, str]]:
-        return (self.old_blob, self.old_language), (self.new_blob, self.new_language)
+        return self.old.name, self.new.name
 
 
 @dataclass(frozen=True)
@@ -69,8 +81,8 @@ def batches(objects: Objects, pairs: Sequence[Pair], sizes: Mapping[str, int]) -
 
 
 def _work(pair: Pair, sizes: Mapping[str, int]) -> int:
-    size = min(sizes.get(pair.new_blob or pair.old_blob, 0), MAX_SOURCE_BYTES)
-    is_incremental = pair.old_language == pair.new_language and pair.new_language in (*LANGUAGES, ".h")
+    size = min(sizes.get(pair.new.name or pair.old.name, 0), MAX_SOURCE_BYTES)
+    is_incremental = pair.old.language == pair.new.language and pair.new.language in (*LANGUAGES, ".h")
     return _WORK_PER_EDIT + size * (1 if is_incremental else _WHOLE_FILE_FACTOR)
 
 
@@ -87,13 +99,6 @@ def analyse(batch: Batch) -> dict[Pair, tuple[bytes, bytes]]:
         return {pair: (edit.to_bytes(), delta.to_bytes()) for pair, edit, delta in edits}
 
 
-def language_to_read(source: Source, language: str) -> tuple[str, str | None]:
-    """The language that a file's content is in, and why it is not read, if it is not."""
-    if actual := language_in(source.text, language):
-        return actual, why_unreadable(source.text, source.line_starts)
-    return "", NOT_A_SCRIPT if language == SCRIPT else UNKNOWN_LANGUAGE
-
-
 class _Version(NamedTuple):
     rows: int
     document: Document | None = None
@@ -105,14 +110,13 @@ class _Reader:
     def __init__(self, sources: Mapping[str, Source], batch: Batch) -> None:
         self._sources = sources
         self._unavailable = batch.unavailable
-        self._uses_left = Counter(side for pair in batch.pairs for side in pair.sides)
-        self._recent: dict[tuple[str, str], _Version] = {}
+        self._uses_left = Counter(side for pair in batch.pairs for side in pair)
+        self._recent: dict[Blob, _Version] = {}
 
     def edit(self, pair: Pair, hunks: list[Hunk] | None) -> tuple[Edit, CodeDelta]:
-        old = self._recent.get((pair.old_blob, pair.old_language))
-        old = old or self._open(pair.old_blob, pair.old_language)
-        new = self._open(pair.new_blob, pair.new_language, old.document, hunks)
-        for side in pair.sides:
+        old = self._recent.get(pair.old) or self._open(pair.old)
+        new = self._open(pair.new, old.document, hunks)
+        for side in pair:
             self._uses_left[side] -= 1
             if not self._uses_left[side]:
                 self._recent.pop(side, None)
@@ -120,7 +124,7 @@ class _Reader:
             hunks = [Hunk(0, old.rows, 0, new.rows)]
         reread = [range(new.rows)] if new.reread is None else new.reread
         edit, delta = compare(old.document, new.document, (old.rows, new.rows), hunks, reread)
-        unavailable = self._unavailable.get(pair.new_blob) or self._unavailable.get(pair.old_blob)
+        unavailable = self._unavailable.get(pair.new.name) or self._unavailable.get(pair.old.name)
         if unavailable or new.skipped:
             # The count models still follow the tree, but nobody is said to have written or removed a line.
             skipped = unavailable or new.skipped
@@ -129,14 +133,12 @@ class _Reader:
             delta = CodeDelta(delta.forgotten, delta.learned, delta.is_written & False)
         return edit, delta
 
-    def _open(
-        self, blob: str, language: str, before: Document | None = None, hunks: list[Hunk] | None = None
-    ) -> _Version:
-        if blob not in self._sources:
+    def _open(self, blob: Blob, before: Document | None = None, hunks: list[Hunk] | None = None) -> _Version:
+        if blob.name not in self._sources:
             return _Version(0)
-        known = self._recent.pop((blob, language), _Version(0)).document
-        source = self._sources[blob]
-        actual, skipped = language_to_read(source, language)
+        known = self._recent.pop(blob, _Version(0)).document
+        source = self._sources[blob.name]
+        actual, skipped = blob.language_to_read(source)
         if skipped:
             version = _Version(source.rows, skipped=skipped)
         elif before is not None and hunks is not None and before.language == actual:
@@ -144,7 +146,7 @@ class _Reader:
             version = _Version(source.rows, document, reread=reread)
         else:
             version = _Version(source.rows, known or Document.of(source, actual))
-        self._recent[blob, language] = version
+        self._recent[blob] = version
         if len(self._recent) > _KEPT_VERSIONS:
             del self._recent[next(iter(self._recent))]
         return version

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from astonish.core.git import as_lines
+from astonish.core.git import GitError, as_lines
 from astonish.history.git.repository import Objects
 from astonish.syntax.document import Hunk
 from astonish.syntax.source import Source
@@ -52,6 +54,20 @@ def line_diffs(objects: Objects, pairs: Sequence[tuple[str, str]]) -> list[list[
         else:
             current.append(Hunk(*_rows(old_line, old_count), *_rows(new_line, new_count)))
     return hunks
+
+
+def diff_of_texts(objects: Objects, old: bytes, new: bytes) -> list[Hunk]:
+    """The same hunks for one pair of texts, which are stored nowhere."""
+    with TemporaryDirectory() as folder:
+        for name, text in (("old", old), ("new", new)):
+            Path(folder, name).write_bytes(text)
+        try:
+            patch = objects.writer.run(
+                "diff", "--no-index", "-U0", "--text", f"{folder}/old", f"{folder}/new"
+            )
+        except GitError as error:  # its status is 1 when they differ
+            patch = error.output
+    return [Hunk(*_rows(*header[:2]), *_rows(*header[2:4])) for header in _HEADER.findall(patch)]
 
 
 def _rows(line: bytes, count: bytes) -> tuple[int, int]:

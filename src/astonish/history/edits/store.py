@@ -64,4 +64,4 @@ class Edits:
 
 
 def _key(pair: Pair, part: int) -> str:
-    return f"{' '.join(pair)} {part}"
+    return f"{pair.old.key} {pair.new.key} {part}"

@@ -87,7 +87,7 @@ class Versions:
             others = [other for other in others if other.blob == version.blob][:1] or others
             pairs = [pair_of(source.file.new if source else None, new) for source in (before, *others)]
             self._steps[version] = [
-                Step(source, None if pair[:2] == pair[2:] else pair)
+                Step(source, None if pair.old == pair.new else pair)
                 for source, pair in zip((before, *others), pairs, strict=True)
             ]
         return self._steps[version]

@@ -62,7 +62,7 @@ class TreeCounts:
             if file.is_product or file.path in first_seen
         )
         trees = [file for here, there in stops if not here for file in self._product_in(there)]
-        self._tallies.prepare(file[1:3] for file in (*trees, *first_seen.values()) if file)
+        self._tallies.prepare(file.content for file in (*trees, *first_seen.values()) if file)
         return ordered
 
     def _expect(self, writing: dict[Change, list[FileChange]]) -> None:
@@ -84,7 +84,7 @@ class TreeCounts:
 
     def _count(self, tree: Commit | None) -> None:
         self._model, self._tree, self._caches = ProjectModel(self._focus), tree, {}
-        blobs = [file[1:3] for file in self._product_in(tree)]
+        blobs = [file.content for file in self._product_in(tree)]
         self._tallies.prepare(blobs)
         for tallies in self._tallies.of(blobs):
             self._model.learn(tallies)
@@ -113,7 +113,7 @@ class TreeCounts:
         return [file for file in self._changes.files_in(tree) if file.is_product]
 
     def _tally(self, file: File) -> Tally:
-        return next(self._tallies.of([file[1:3]]))[0]
+        return next(self._tallies.of([file.content]))[0]
 
 
 def _place(file: File | None, path: str) -> tuple[str, str]:

@@ -70,6 +70,7 @@ class Masked:
             end=np.insert(tree.end[real], places, end),
             is_leaf=np.insert(tree.is_leaf[real], places, True),
             field=np.insert(tree.field[real], places, 0),
+            kept=None if tree.kept is None else np.insert(tree.kept[real], places, -1),
         )
         whole.start[0], whole.end[0] = whole.start.min(), whole.end.max()
         return whole, {int(number[node]): lineage for node, lineage in named.items() if is_real[node]}
