@@ -62,9 +62,7 @@ def diff_of_texts(objects: Objects, old: bytes, new: bytes) -> list[Hunk]:
         for name, text in (("old", old), ("new", new)):
             Path(folder, name).write_bytes(text)
         try:
-            patch = objects.writer.run(
-                "diff", "--no-index", "-U0", "--text", f"{folder}/old", f"{folder}/new"
-            )
+            patch = objects.writer.run("-C", folder, "diff", "--no-index", "-U0", "--text", "old", "new")
         except GitError as error:  # its status is 1 when they differ
             patch = error.output
     return [Hunk(*_rows(*header[:2]), *_rows(*header[2:4])) for header in _HEADER.findall(patch)]

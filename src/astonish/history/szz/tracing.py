@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
+from copy import copy
 
 from astonish.core.errors import AstonishError
 from astonish.core.progress import shown
@@ -32,6 +33,12 @@ class Tracer:
         self._versions = Versions(history)
         self._origins = Origins(history, self._versions, through_layout=variant != "b")
         self._trails = Trails(history.changes, self._versions, self._origins)
+
+    def by_lines(self) -> "Tracer":
+        """The variant `ag`, which shares what this one has read."""
+        tracer = copy(self)
+        tracer._variant, tracer._trusts = "ag", False
+        return tracer
 
     def parse_all(self, commits: Sequence[Commit]) -> None:
         """Compute the edits of a whole history in one pass over each file, which is the quickest way."""

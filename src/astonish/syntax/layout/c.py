@@ -10,7 +10,6 @@ from astonish.syntax.layout.brackets import Grouping, drop_if_empty, drop_if_sin
 from astonish.syntax.layout.imports import in_any_order
 from astonish.syntax.layout.notes import Layout, Notes, Passage, Site, as_written, each, under
 from astonish.syntax.layout.separators import trailing_comma
-from astonish.syntax.tree import HiddenToken
 
 _PRECEDENCE = """
     left comma_expression
@@ -104,7 +103,7 @@ def _directive(site: Site, notes: Notes) -> None:
 
 def _directive_name(site: Site, notes: Notes) -> None:
     notes.spell(site.node, name := b"".join(notes.of(site.node).split()))
-    if name == b"#define" and isinstance(site.node, HiddenToken):  # so no node holds the definition
+    if name == b"#define" and not isinstance(site.node, Node):  # hidden, so no node holds the definition
         _directive(site, notes)
 
 
