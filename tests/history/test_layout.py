@@ -1,11 +1,12 @@
 """Layout against meaning, language by language."""
 
+from difflib import SequenceMatcher
+
 import pytest
 
 from astonish import assess, line_origins
-from astonish.editor.buffers import _hunks
 from astonish.history.edits.comparison import compare
-from astonish.syntax.document import Document
+from astonish.syntax.document import Document, Hunk
 from astonish.syntax.source import Source
 
 C = "void f() {{\n{}\n}}\n".format
@@ -231,7 +232,8 @@ CODE = [
 
 def edit_of(language, before, after):
     old, source = Document.of(Source.of(before.encode()), language), Source.of(after.encode())
-    hunks = _hunks(old.source, source)
+    lines = SequenceMatcher(None, before.splitlines(True), after.splitlines(True), autojunk=False)
+    hunks = [Hunk(*rows) for kind, *rows in lines.get_opcodes() if kind != "equal"]
     new, reread = old.edited(source, hunks)
     return compare(old, new, (old.source.rows, source.rows), hunks, reread)[0]
 
