@@ -52,6 +52,14 @@ def test_a_copy_a_dedent_and_a_move_out_of_the_tests_are_new(repo):
     assert len(after(repo, {"e.py": None}, {"tests/b.py": "\n", "a.py": KEPT + tangle()}).lines) > 40
 
 
+@pytest.mark.parametrize("slip", ["rm -r $out /old", "rm -r '$out'/old"])
+def test_a_space_or_a_quote_that_comes_on_the_way_is_new(repo, slip):
+    kept = "".join(f"step_{n}() {{\n  run {n} now\n}}\n" for n in range(30))
+    clean = 'clean() {\n  stop "$1" now\n  wait_for "$1" 5\n  rm -r $out/old\n  echo "$1" done\n}\n'
+    files = {"a.sh": kept, "b.sh": clean.replace("rm -r $out/old", slip)}
+    assert slip in [line.code.strip() for line in after(repo, {"a.sh": kept + clean}, files).lines]
+
+
 RENAMED = {
     "a.py": "def f(AA):\n    BB = 0\n    for CC in AA:\n        if CC.size > BB:\n"
     "            BB = CC.size\n    return f'{BB}'\n",
@@ -102,6 +110,7 @@ def test_renaming_locals_is_next_to_no_risk_in_every_language(repo):
         ("a = min(x)\n    return min(a)", "a = max(x)\n    return max(a)", [2, 3]),  # no local
         ("a = g()\n    h(a)\n    return a > 1", "b = g()\n    h(b)\n    return b >= 1", [4]),
         ("a = g(x)\n    b = g(a)\n    return a - b", "c = g(x)\n    d = g(c)\n    return d - c", [2, 3, 4]),
+        ("a = 0\n    if x:\n        h()\n        h(a)", "b = 0\n    if x:\n        h()\n    h(b)", [5]),
         ("global a\n    a = x\n    return a", "global b\n    b = x\n    return b", [2, 3, 4]),
     ],
 )

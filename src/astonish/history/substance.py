@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from astonish.core.arrays import Array
-from astonish.history.changes import Change, FileChange
+from astonish.history.changes import Change, File, FileChange
 from astonish.history.edits.alignment import common_runs
 from astonish.history.edits.edit import Edit, Loss
 from astonish.history.edits.moves import Moved, moves_between
@@ -44,11 +44,29 @@ def substance_of(change: Change, product_only: bool = False) -> dict[FileChange,
             f for f in (*change.files, *change.outside) if f.is_product == is_product and f.edit.changes_code
         ]
         edits = [(file.edit, file.delta) for file in files]
-        moves = moves_between(edits)
+        moves = _to_the_letter(files, moves_between(edits))
         old_name |= old_names(edits, moves)
         for file, moved, renamed in zip(files, moves, following_renames(edits, old_name), strict=True):
             found[file] = _substance(file, moved, renamed)
     return {file: found[file] for file in change.files if file in found}
+
+
+def _to_the_letter(files: list[FileChange], moves: list[Moved]) -> list[Moved]:
+    """Tokens do not show quotes and spaces, which may have changed a line's meaning on its way."""
+
+    def texts(file: FileChange, side: File | None, rows: Array) -> list[bytes]:
+        source = file.source(side if len(rows) else None)
+        return [source.row(row).strip() for row in rows.tolist()]
+
+    left = {
+        text
+        for file, moved in zip(files, moves, strict=True)
+        for text in texts(file, file.old, file.edit.removed["row"][moved.removed])
+    }
+    for file, (written, _) in zip(files, moves, strict=True):
+        arrived = texts(file, file.new, file.edit.written["row"][written])
+        written[written] = [text in left for text in arrived]
+    return moves
 
 
 def _substance(file: FileChange, moved: Moved, renamed: Moved) -> Substance:

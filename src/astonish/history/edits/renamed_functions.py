@@ -79,7 +79,9 @@ def _headers(code: Code, function: Function) -> Iterator[tuple[Line, int]]:
 
 
 def _lines(code: Code, rows: Array) -> list[Line]:
+    """Each begins with its nesting, since a dedent changes no token."""
     symbols, ends = code.tokens["symbol"].tolist(), code.lines["tokens"].cumsum()
     chosen = np.searchsorted(code.lines["row"], rows)
-    spans = zip((ends - code.lines["tokens"])[chosen].tolist(), ends[chosen].tolist(), strict=True)
-    return [tuple(symbols[start:end]) for start, end in spans]
+    columns = code.lines["nesting"], ends - code.lines["tokens"], ends
+    rows_of_columns = zip(*(column[chosen].tolist() for column in columns), strict=True)
+    return [(nesting, *symbols[start:end]) for nesting, start, end in rows_of_columns]

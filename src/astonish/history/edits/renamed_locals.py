@@ -32,11 +32,19 @@ def renamed_lines(file: FileChange) -> tuple[Array, Array, list[int]]:
     old, new = file.source(file.old), file.source(file.new)
     functions = [(a, b) for a, b in functions if _trades_names(old.text_of(a[1:]), new.text_of(b[1:]))]
     documents = [file.document(side) for side in (file.old, file.new) if functions]
+    # A dedent changes no word.
+    old_nesting, new_nesting = (
+        dict(code.lines[["row", "nesting"]].tolist()) for code in (file.delta.forgotten, file.delta.learned)
+    )
     for before, after in functions:
         old_words, new_words = words_of(documents[0], before), words_of(documents[1], after)
-        old_rows, new_rows = _rows_only_renamed(old_words, new_words)
-        written |= np.isin(edit.written["row"], new_rows)
-        removed |= np.isin(edit.removed["row"], old_rows)
+        rows = [
+            (a, b)
+            for a, b in _rows_only_renamed(old_words, new_words)
+            if old_nesting.get(a) == new_nesting.get(b)
+        ]
+        written |= np.isin(edit.written["row"], [b for _, b in rows])
+        removed |= np.isin(edit.removed["row"], [a for a, _ in rows])
         keyword_rows += [row for name, row in new_words.keywords.items() if name not in old_words.keywords]
     return written, removed, keyword_rows
 
@@ -59,7 +67,7 @@ def _trades_names(old: bytes, new: bytes) -> bool:
     )
 
 
-def _rows_only_renamed(old: Words, new: Words) -> tuple[list[int], list[int]]:
+def _rows_only_renamed(old: Words, new: Words) -> list[tuple[int, int]]:
     old_names, new_names = ({word.text for word in side.words if word.is_variable} for side in (old, new))
     gone, fresh = (old_names - new_names) & old.declared, (new_names - old_names) & new.declared
     numbers: dict[bytes, int] = {}
@@ -88,7 +96,4 @@ def _rows_only_renamed(old: Words, new: Words) -> tuple[list[int], list[int]]:
     rows = [(old.words[a].row, new.words[b].row, not old_keys[a]) for a, b in pairs]
     spoiled = [(a, b) for a, b, _ in rows if a in old_changed or b in new_changed]
     old_spoiled, new_spoiled = {a for a, _ in spoiled}, {b for _, b in spoiled}
-    renamed = [
-        (a, b) for a, b, is_traded in rows if is_traded and a not in old_spoiled and b not in new_spoiled
-    ]
-    return [a for a, _ in renamed], [b for _, b in renamed]
+    return [(a, b) for a, b, is_traded in rows if is_traded and a not in old_spoiled and b not in new_spoiled]
