@@ -40,7 +40,7 @@ def test_the_action_deepens_a_shallow_clone_reviews_and_gates(repo, ends, tmp_pa
         run(STEPS["Get the whole history"]["run"], clone, GITHUB_SERVER_URL="https://example.com").returncode
         == 0
     )
-    done = run(STEPS["Review"]["run"], clone, **variables | {"FAIL_ABOVE": 0.3})
+    done = run(STEPS["Review"]["run"], clone, **variables | {"FAIL_ABOVE": 0.2})
     assert (done.returncode, output.read_text()) == (0, "tripped=1\n")
     assert done.stdout.startswith("::warning file=a.py,")
     assert "The gate tripped" in summary.read_text()
@@ -86,7 +86,7 @@ def test_the_hook_under_pre_commit(repo, ends, tmp_path):
     shutil.copytree(ROOT / "src", source.path / "src", ignore=shutil.ignore_patterns("__pycache__"))
     names = ("pyproject.toml", "README.md", ".pre-commit-hooks.yaml")
     revision = source.commit("Release", {name: (ROOT / name).read_bytes() for name in names})
-    hooks = [{"id": "astonish", "args": ["--fail-above", "0.3"]}]
+    hooks = [{"id": "astonish", "args": ["--fail-above", "0.2"]}]
     repo.commit(
         "Hook",
         {

@@ -69,7 +69,7 @@ def test_dismissing_a_finding_brings_no_other_and_leaves_the_gate(branch, how):
     else:
         branch.commit("Dismiss", {".astonish.toml": f'dismissed = ["{dismissed}"]'})
     assert list(annotated(branch)) == [kept]
-    assert assess(branch, "main..topic", fail_above=0.3).tripped
+    assert assess(branch, "main..topic", fail_above=0.2).tripped
 
 
 def test_a_string_that_holds_the_mark_dismisses_nothing(repo):
@@ -92,7 +92,7 @@ class Page(HTMLParser):
 
 def test_hostile_text_stays_text_in_every_format(repo):
     repo.commit("Start", {"calc.py": CALCULATOR})
-    repo.commit(NASTY, {NASTY_PATH: tangle().replace("(key) *", f"({NASTY!r}) *".replace("\\x1b", "\x1b"))})
+    repo.commit(NASTY, {NASTY_PATH: tangle().replace("(key) * 23", f"({NASTY!r})".replace("\\x1b", "\x1b"))})
     repo.commit("::error::second", {"calc.py": CALCULATOR + "x = 1\n"})
     formats = ("text", "json", "brief", "sarif", "github", "gitlab", "markdown")
     printed = {

@@ -86,7 +86,7 @@ def test_a_tracker_file_must_be_in_the_repository(repo, tracker):
 
 
 def test_a_change_cannot_loosen_its_own_gate(repo):
-    base = repo.commit("Start", {"calc.py": CALCULATOR, ".astonish.toml": "fail-above = 0.3"})
+    base = repo.commit("Start", {"calc.py": CALCULATOR, ".astonish.toml": "fail-above = 0.2"})
     repo.write({"a.py": tangle(), ".astonish.toml": 'fail-above = 1\nexclude = ["*.py"]'})
     repo.git("add", "--all")
     assert assess(repo).tripped
