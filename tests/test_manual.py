@@ -36,7 +36,8 @@ def workplace(project, monkeypatch):
     monkeypatch.chdir(project.path)
     project.git("tag", "v2.0", "HEAD~9")
     project.git("reset", "--hard", "HEAD~2")
-    project.edit("APP-1 Mend a bound", "app/module0.py", "load(item", "load(item or 0")
+    project.commit("Add a limit", {"app/limit.py": "def is_over(count):\n    return count > LIMIT\n"})
+    project.edit("APP-1 Mend a bound", "app/limit.py", ">", ">=")
     folders = ["src", "mine", "ours", "theirs", "others", "corpora", "../other-project"]
     for seed, folder in enumerate(folders):
         project.write({f"{folder}/m{n}.py": module(10 * seed + n, 2) for n in range(5)})
@@ -49,7 +50,7 @@ def workplace(project, monkeypatch):
             **dict.fromkeys(["brown.txt", "tokens.txt", "test.txt"], sentences),
             **dict.fromkeys(["bugs.csv", "lang-bugs.csv"], bugs),
             "commits.csv": "commit,buggy\n" + "".join(f"{c},{n % 3 == 0}\n" for n, c in enumerate(names)),
-            "lines.csv": f"commit,path,line\n{names[0]},app/module0.py,5\n",
+            "lines.csv": f"commit,path,line\n{names[0]},app/limit.py,2\n",
             "java.model": (ROOT / "tests/formats/treelstm-format2.model").read_bytes(),
             "reports/mutation/mutation.json": "",
         }

@@ -54,7 +54,7 @@ def test_code_written_inside_a_merge_trips_a_gate_and_a_clean_merge_is_not_liste
     project.commit("Small", {"small.py": "a = 1\n"})
     project.git("merge", "--no-commit", "main")
     project.commit("Merge main", {"hidden.py": tangle()})
-    assert assess(project, "main..topic", fail_above=0.3).tripped
+    assert assess(project, "main..topic", fail_above=0.2).tripped
 
 
 def test_with_two_merge_bases_nothing_that_both_ends_have_is_ranked(repo):

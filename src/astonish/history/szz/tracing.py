@@ -66,7 +66,8 @@ class Tracer:
         self._versions.index(untraced)
         self._versions.parse_behind(v for fix in untraced for v in self._versions.edited_product(fix))
         fresh: dict[str, bytes] = {}
-        for fix in shown(self._history.progress, "Tracing fixes", untraced):
+        work = "Tracing fixes" if self._variant == "default" else "Tracing fixed lines"
+        for fix in shown(self._history.progress, work, untraced):
             stored[keys[fix]] = fresh[keys[fix]] = _packed(self._suspects(fix))
             if len(fresh) == _FIXES_PER_SAVE or fix is untraced[-1]:
                 self._stage.write(fresh)
