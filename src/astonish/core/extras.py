@@ -9,6 +9,7 @@ _MODULES = {
     "antlr": ("antlr4",),
     "lsp": ("pygls",),
     "cluster": ("distributed",),
+    "treebanks": ("nltk", "conllu"),
 }
 
 

@@ -7,7 +7,7 @@ import os
 import shutil
 import stat
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -58,6 +58,17 @@ def replacing(path: Path) -> Iterator[Path]:
             unfinished.unlink(missing_ok=True)
     except OSError as error:
         raise AstonishError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+def check_replaceable(path: Path, what: str, is_ours: Callable[[Path], bool]) -> None:
+    """Raise unless the path is free, an empty file, or an earlier output of the same kind."""
+    if path.exists() and not (path.is_file() and (not path.stat().st_size or is_ours(path))):
+        raise AstonishError(f"{path} exists and is not {what}; choose another name")
+
+
+def first_bytes(path: Path, count: int = 1000) -> bytes:
+    with path.open("rb") as stream:
+        return stream.read(count)
 
 
 def remove_folder(folder: Path) -> None:

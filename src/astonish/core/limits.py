@@ -22,11 +22,14 @@ MAX_LABEL_FILE_BYTES = 512 * 1024 * 1024
 MAX_DEFAULT_JOBS = 4
 
 MAX_TEXT_BYTES = 1024 * 1024 * 1024  # of one text file, after gzip
+MAX_TABLE_BYTES = 1024 * 1024 * 1024  # of one CSV or TSV file of code, after gzip
 MAX_ROW_BYTES = 64 * 1024 * 1024  # of one line of JSON
 MAX_SETTINGS_BYTES = 1024 * 1024
 MAX_TRACKER_PAGES = 20_000
 MAX_TRACKER_WAIT_SECONDS = 15 * 60
 MAX_ORDER = 10
+MAX_GROUPS = 20  # in one comparison
+MAX_SENTENCE_WORDS = 5000  # in a treebank
 MAX_NEIGHBOURS = 10  # of a node, in counting subgraphs of three or four
 MAX_GRAPH_EDGES = 1_000_000  # of one kind of dependence, in one function
 MAX_MUTATION_REPORT_BYTES = 1024 * 1024 * 1024

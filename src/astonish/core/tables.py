@@ -2,30 +2,32 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 from astonish.core.errors import AstonishError
 from astonish.core.files import read_limited, replacing
 from astonish.core.limits import MAX_LABEL_FILE_BYTES
+from astonish.core.text import counted
 
 _SEPARATORS = ",;\t|"
 _LINES_BEFORE_HEADER = 30
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "'")
+_NUMBER = re.compile(r"[-+]\d+([.,]\d+)?([eE][-+]?\d+)?")
 
 
-def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Text that a spreadsheet would run as a formula gets an apostrophe in front, as does an apostrophe."""
+def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]], separator: str = ",") -> None:
+    """Write a table. Text that a spreadsheet would run as a formula gets an apostrophe in front."""
     with replacing(path) as unfinished, unfinished.open("w", encoding="utf-8", newline="") as stream:
-        writer = csv.writer(stream)
-        writer.writerow(header)
-        writer.writerows(
-            [
-                f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
-                for cell in row
-            ]
-            for row in rows
-        )
+        writer = csv.writer(stream, delimiter=separator)
+        writer.writerows([_as_text(cell) for cell in row] for row in chain([header], rows))
+
+
+def _as_text(cell: object) -> object:
+    is_formula = isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) and not _NUMBER.fullmatch(cell)
+    return f"'{cell}" if is_formula else cell
 
 
 def read_columns(
@@ -57,16 +59,59 @@ def read_columns(
         raise AstonishError(f"{path} is not valid CSV: {error}") from error
 
 
+def read_cells(path: Path, text: str, columns: Sequence[str]) -> tuple[list[str], list[list[str]]]:
+    """The header that has these columns, and every row below it, with the cells' text kept exactly."""
+    csv.field_size_limit(MAX_LABEL_FILE_BYTES)
+    lines = io.StringIO(text, newline="").readlines()
+    start, separator, names = _find_header(path, lines, columns)
+    header = [cell.strip() for cell in _split(lines[start - 1], separator)]
+    needed = 1 + max(_place(names, column) for column in columns)
+    # With one column nothing says which separator the writer had in mind, so none ends a cell.
+    reader = csv.reader(lines[start:], delimiter=separator if len(header) > 1 else "\0", strict=True)
+    rows, line = list[list[str]](), start + 1
+    try:
+        for row in reader:
+            if any(row[len(header) :]):
+                raise csv.Error(f"it has {len(row)} cells, and the header {len(header)}")
+            if any(map(str.strip, row)) and len(row) < needed:
+                raise csv.Error(f"it has only {counted(len(row), 'cell')}, and the header {len(header)}")
+            if (any(map(str.strip, row)) or len(row) == len(header) == 1) and row != header:
+                rows.append([*row, *[""] * (len(header) - len(row))][: len(header)])
+            line = start + reader.line_num + 1
+    except csv.Error as error:
+        raise AstonishError(
+            f"{path}, row {len(rows) + 1} (line {line}): {error}. A cell that holds a line break, a quote or "
+            "the separator must be in double quotes, with its own double quotes doubled"
+        ) from error
+    return header, rows
+
+
+class NoHeader(AstonishError):
+    """No line of a file has the columns that were asked for. `found` is its likeliest header."""
+
+    def __init__(self, message: str, found: list[str]) -> None:
+        super().__init__(message)
+        self.found = found
+
+
+def _split(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+
+
 def _find_header(path: Path, lines: list[str], columns: Sequence[str]) -> tuple[int, str, list[str]]:
     for number, line in enumerate(lines[:_LINES_BEFORE_HEADER], 1):
         for separator in _SEPARATORS:
-            header = _names(next(csv.reader([line], delimiter=separator, skipinitialspace=True), []))
+            header = _names(_split(line, separator))
             if min(places := [_place(header, column) for column in columns]) >= 0:
                 if twice := [header[place] for place in places if header.count(header[place]) > 1]:
                     raise AstonishError(f"{path}, line {number}: there are two columns named {twice[0]}")
                 return number, separator, header
     names = ", ".join(column.partition("|")[0] for column in columns)
-    raise AstonishError(f"{path} has no header with the columns {names}; it must be a UTF-8 CSV file")
+    first = next((line for line in lines if line.strip()), "")
+    raise NoHeader(
+        f"{path} has no header with the columns {names}; it must be a UTF-8 CSV file",
+        max((_split(first, separator) for separator in _SEPARATORS), key=len),
+    )
 
 
 def _place(header: list[str], column: str) -> int:
