@@ -7,7 +7,6 @@ from .assist.names.check import names as names
 from .core.errors import AstonishError as AstonishError
 from .corpus.loading import load_corpus as load_corpus
 from .graphs.listing import graph as graph
-from .history.export import mine as mine
 from .history.szz.commands import line_origins as line_origins
 from .history.szz.commands import szz as szz
 from .measures.embedding import embed as embed
@@ -16,6 +15,7 @@ from .measures.redundancy import redundancy as redundancy
 from .measures.scoring import score as score
 from .measures.stats import stats as stats
 from .measures.zipf import zipf as zipf
+from .mining.export import mine as mine
 from .models.catalogue import load_model as load_model
 from .models.catalogue import save_model as save_model
 from .models.catalogue import train as train

@@ -14,7 +14,7 @@ def mine(
         str | None, typer.Argument(metavar="[REV]", help="Mine its ancestors, not HEAD's.")
     ] = None,
     output: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write the four tables into DIR.")
+        Path | None, typer.Option(metavar="DIR", help="Write the five tables into DIR.")
     ] = None,
     tables: Annotated[str, typer.Option(metavar="parquet|csv", help="The tables' file format.")] = "parquet",
     code: Annotated[bool, typer.Option("--code", help="Add each function's text, before and after.")] = False,
@@ -25,11 +25,11 @@ def mine(
     jobs: Jobs = None,
     seed: Seed = 0,
 ) -> None:
-    """Export commits, function changes, fixes and their causes.
+    """Export commits, function changes, fixes, their causes, and features to predict them from.
 
     Example: astonish mine --output tables --tables csv
     """
-    from astonish.history.export import check_destination
+    from astonish.mining.export import check_destination
     from astonish.report.history import mined_json, mined_lines
 
     if output:

@@ -29,7 +29,9 @@ def column_of(values: Sequence[object]) -> "pyarrow.Array":
 
 
 def _text_of(value: object) -> str:
-    return json.dumps(value, default=str, ensure_ascii=False) if isinstance(value, dict | list) else str(value)
+    return (
+        json.dumps(value, default=str, ensure_ascii=False) if isinstance(value, dict | list) else str(value)
+    )
 
 
 def table_of(records: Iterable[Any]) -> "pyarrow.Table":
@@ -61,7 +63,7 @@ def _plain(value: Any) -> object:
 
 
 def with_columns(own: "pyarrow.Table", added: "pyarrow.Table") -> "pyarrow.Table":
-    """A user's table with our columns after it. One of theirs that has the name of ours gets `_input` added."""
+    """A user's table with our columns after it. One of theirs with a name of ours gets `_input` added."""
     names = own.column_names
     for place, name in enumerate(names):
         if name in added.column_names:

@@ -12,6 +12,7 @@ from astonish.core.text import counted, printable, shortened
 if TYPE_CHECKING:
     import pyarrow
 
+NO_MATHS = "tex2jax_ignore mathjax_ignore"  # or a notebook reads dollars as mathematics
 _SHOWN_ROWS, _SHOWN_COLUMNS, _CELL_WIDTH, _SHOWN_WARNINGS = 10, 24, 60, 5
 
 
@@ -73,11 +74,11 @@ def _brief(value: object) -> str:
 
 
 def html_note(text: str) -> str:
-    return f'<p class="tex2jax_ignore mathjax_ignore"><small>{escape(printable(text))}</small></p>'
+    return f'<p class="{NO_MATHS}"><small>{escape(printable(text))}</small></p>'
 
 
 def html_table(table: "pyarrow.Table") -> str:
-    """The first rows of a table. Those classes keep a notebook from reading dollars as mathematics."""
+    """The first rows of a table."""
     filled = [place for place, column in enumerate(table.columns) if column.null_count < len(table)]
     half = _SHOWN_COLUMNS // 2
     shown = table.select(filled if len(filled) <= _SHOWN_COLUMNS else filled[:half] + filled[-half:])
@@ -86,7 +87,7 @@ def html_table(table: "pyarrow.Table") -> str:
         f"<tr>{''.join(f'<td>{_cell(value)}</td>' for value in row)}</tr>"
         for row in rows_of(shown.slice(0, _SHOWN_ROWS))
     )
-    html = f'<table class="tex2jax_ignore mathjax_ignore"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
+    html = f'<table class="{NO_MATHS}"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
     if len(table) > _SHOWN_ROWS or not len(table):
         html += html_note(f"{counted(len(table), 'row')} in all; .to_pandas() has every one.")
     return html

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from astonish.core.text import counted, printable, shortened
-from astonish.history.export import Mined
 from astonish.history.szz.clues import Action
 from astonish.history.szz.commands import Tracing
 from astonish.history.szz.evidence import Evidence
+from astonish.mining.export import Mined
 
 _MOST_LINES, _MOST_COLUMNS = 5, 160  # shown for a commit; JSON has them all
 _WHAT_THE_FIX_DID = {
@@ -25,11 +25,12 @@ def mined_json(mined: Mined) -> dict[str, Any]:
 
 
 def mined_lines(mined: Mined) -> Iterator[str]:
-    commits, functions, fixes, links = map(len, mined.tables.values())
+    commits, functions, fixes, links, features = map(len, mined.tables.values())
     yield f"{counted(commits, 'commit')}, {mined.bulk_commits:,} of them bulk"
     yield counted(functions, "function change")
     yield counted(fixes, "fix", "fixes")
     yield f"{counted(links, 'link')} from fixes to {counted(mined.inducing_commits, 'inducing commit')}"
+    yield f"{counted(features, 'commit')} with features and a label"
     for reason, count in mined.files_left_out.items():
         yield f"{counted(count, 'file change')} left out: {reason}"
     if mined.parse_errors:

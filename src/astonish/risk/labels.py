@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from itertools import compress
 
 import numpy as np
@@ -18,6 +19,12 @@ from astonish.history.szz.tracing import Tracer
 WINDOW = 10_000  # the latest commits that are learned from
 
 BuggyLines = Mapping[Change, Collection[tuple[str, int]]]  # paths and rows
+
+
+class Unlabelled(Enum):
+    INCOMPLETE = auto()  # the clone lacks some of it
+    BULK = auto()
+    NO_CODE = auto()  # it changes none, or is listed as mere formatting
 
 
 @dataclass(frozen=True)
@@ -70,14 +77,9 @@ class Labeller:
             for cause in causes:
                 if cause.lines:
                     buggy_lines.setdefault(changes.of(cause.commit), set()).update(cause.lines)
-        usable, bulk, incomplete = list[Commit](), 0, 0
-        for commit, change in zip(commits, changes.of_each(commits), strict=True):
-            if not change.is_known or any(file.edit.skipped == MISSING for file in change.files):
-                incomplete += 1
-            elif change.is_bulk:
-                bulk += 1
-            elif commit not in self._history.ignored and any(f.edit.changes_code for f in change.files):
-                usable.append(commit)
+        reasons = [why_unlabelled(change, self._history) for change in changes.of_each(commits)]
+        usable = [commit for commit, reason in zip(commits, reasons, strict=True) if reason is None]
+        bulk, incomplete = reasons.count(Unlabelled.BULK), reasons.count(Unlabelled.INCOMPLETE)
         delays = np.sort([delay[commit] for commit in usable if commit in delay])
         ages = [len(commits) - 1 - place[commit] for commit in usable]
         return Labelled(
@@ -88,6 +90,17 @@ class Labeller:
             inducing=len(delay),
             training=Training(len(usable), len(links), len(delays), bulk, incomplete),
         )
+
+
+def why_unlabelled(change: Change, history: History) -> Unlabelled | None:
+    """Why a commit's change is neither learned from nor tested on, or None if it is."""
+    if not change.is_known or any(file.edit.skipped == MISSING for file in change.files):
+        return Unlabelled.INCOMPLETE
+    if change.is_bulk:
+        return Unlabelled.BULK
+    if change.commit in history.ignored or not any(file.edit.changes_code for file in change.files):
+        return Unlabelled.NO_CODE
+    return None
 
 
 def mark_lines(change: Change, lines: Array, chosen: Collection[tuple[str, int]]) -> Array:

@@ -74,16 +74,49 @@ def flatten(
 
     The cost follows the size of the spans and not of the file, which is what makes a long history cheap.
     """
-    nodes, positions, starts, field_ids = _visit(parsed, spans, fields)
+    return _tree_of(language, source, *_visit(parsed, spans, fields))
+
+
+def flatten_together(
+    parts: Sequence[tuple[tree_sitter.Tree, tuple[int, int]]], language: Language, source: Source
+) -> tuple[SyntaxTree, dict[int, Lineage]]:
+    """Like `flatten`, for parts of one source that were parsed apart. Their roots get a common root.
+
+    Each part comes with the span that is wanted of it.
+    """
+    nodes, positions, starts, fields = [parts[0][0].root_node], [0], [0], [0]
+    offset = 1
+    for parsed, span in parts:
+        own_nodes, own_positions, own_starts, own_fields = _visit(parsed, [span], True)
+        nodes += own_nodes
+        positions += [offset + position for position in own_positions]
+        starts += own_starts
+        fields += own_fields
+        offset += own_nodes[0].descendant_count
+    return _tree_of(language, source, nodes, positions, starts, fields, root_size=offset)
+
+
+def _tree_of(
+    language: Language,
+    source: Source,
+    nodes: list[tree_sitter.Node],
+    positions: list[int],
+    starts: list[int],
+    field_ids: list[int],
+    root_size: int | None = None,
+) -> tuple[SyntaxTree, dict[int, Lineage]]:
     start = np.array(starts, np.int32)
     label, end, size = (
         np.fromiter(map(attrgetter(field), nodes), np.int32, len(nodes))
         for field in ("kind_id", "end_byte", "descendant_count")
     )
+    if root_size:
+        size[0], end[0] = root_size, len(source.text)
     role = roles(language)[label]
     kept, parent, is_leaf = _prune(np.array(positions, np.int32), size, role, start, end)
     role = role[kept]
-    field = np.array(field_ids, np.int32)[kept] if fields else np.zeros(len(kept), np.int32)
+    has_fields = len(field_ids) == len(nodes)
+    field = np.array(field_ids, np.int32)[kept] if has_fields else np.zeros(len(kept), np.int32)
     named = np.flatnonzero((role == Role.FUNCTION.value) | (role == Role.SCOPE.value))
     above = np.maximum(parent, 0)
     lineages = kept[np.column_stack([named, above[named], above[above[named]]])].tolist()
@@ -110,8 +143,9 @@ def _visit(
             if (position := cursor.descendant_index) > positions[-1]:
                 nodes.append(cursor.node)
                 starts.append(nodes[-1].start_byte)
-                fields.append(cursor.field_id or 0)
                 positions.append(position)
+                if with_fields:
+                    fields.append(cursor.field_id or 0)
         first, count = positions[-1] + 1, len(nodes)
         cursor.goto_descendant(first - 1)
         # Going to each node by its position would rescan its siblings, of which an error can have many.

@@ -1,4 +1,4 @@
-"""A history as four tables: commits, function changes, fixes, and links from fixes to inducing commits."""
+"""A history as five tables: commits, function changes, fixes, their inducing commits, and features."""
 
 import json
 from collections import Counter
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from astonish.core.errors import AstonishError
 from astonish.core.files import replacing
 from astonish.core.git import as_unicode
+from astonish.core.notebook import Result
 from astonish.core.progress import Progress, shown, silent
 from astonish.core.tables import write_csv
 from astonish.core.types import Paths, StrPath
@@ -21,6 +22,7 @@ from astonish.history.git.repository import Repository
 from astonish.history.opening import open_history
 from astonish.history.substance import moves_between_files
 from astonish.history.szz.tracing import Tracer
+from astonish.mining.features import features_table
 from astonish.syntax.functions import Function
 from astonish.syntax.source import Source
 
@@ -44,14 +46,19 @@ _CODE_COLUMNS = " code old_code"
 Row = tuple[Any, ...]
 
 
-@dataclass(frozen=True)
-class Mined:
+@dataclass(frozen=True, repr=False)
+class Mined(Result):
+    parts = (*_COLUMNS, "features")
+
     tables: dict[str, "pyarrow.Table"]
     inducing_commits: int
     bulk_commits: int
     files_left_out: dict[str, int]  # changes to source files, by reason
     parse_errors: int  # file versions
     warnings: list[str]
+
+    def _table(self, part: str) -> "pyarrow.Table":
+        return self.tables[part]
 
     def write(self, folder: StrPath, table_format: str = "parquet") -> None:
         """Write the tables, replacing only files that an earlier export wrote."""
@@ -81,7 +88,7 @@ def check_destination(folder: Path, table_format: str) -> list[str]:
         ours = list(json.loads((folder / _MANIFEST).read_bytes())["files"])
     except (OSError, ValueError, LookupError, TypeError):
         ours = []
-    for file in (folder / f"{name}.{table_format}" for name in _COLUMNS):
+    for file in (folder / f"{name}.{table_format}" for name in Mined.parts):
         if file.exists() and file.name not in ours:
             raise AstonishError(f"{file} exists and is not from an earlier export; choose another folder")
     return ours
@@ -134,8 +141,13 @@ def mine(
             left_out.update(edit.skipped for edit in edits)
             bulk, parse_errors = bulk + is_bulk, parse_errors + sum(edit.has_error for edit in edits)
         columns = {**_COLUMNS, "function_changes": _COLUMNS["function_changes"] + _CODE_COLUMNS * code}
+        tables = {name: _table(columns[name], rows[name]) for name in columns}
+        tables["features"] = features_table(history, commits, links)
         return Mined(
-            {name: _table(columns[name], rows[name]) for name in columns},
+            {
+                name: table.replace_schema_metadata({"astonish.format": str(FORMAT)})
+                for name, table in tables.items()
+            },
             len(inducing),
             bulk,
             {reason: left_out[reason] for reason in sorted(filter(None, left_out))},
@@ -215,4 +227,4 @@ def _table(columns: str, rows: list[Row]) -> "pyarrow.Table":
     types["time"] = pa.timestamp("s", tz="UTC")
     fields = [(name, types[kind]) for name, _, kind in (column.partition(":") for column in columns.split())]
     values = [[row[index] for row in rows] for index in range(len(fields))]
-    return pa.table(values, schema=pa.schema(fields, metadata={"astonish.format": str(FORMAT)}))
+    return pa.table(values, schema=pa.schema(fields))
