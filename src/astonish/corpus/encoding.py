@@ -20,20 +20,11 @@ from astonish.syntax.code import Category, classify
 from astonish.syntax.decoding import as_utf8
 from astonish.syntax.document import Document
 from astonish.syntax.functions import Function, distinct, locate
-from astonish.syntax.languages import LANGUAGES, roles
+from astonish.syntax.languages import LANGUAGES, record_of, roles
 from astonish.syntax.lexing import lex
 from astonish.syntax.source import Source
 from astonish.syntax.tree import SyntaxTree
 
-# A bare method parses only inside a class. The text before it stays on the snippet's first line.
-_CLASS = ("class C { ", "\n}")
-_WRAPPERS = {
-    "csharp": [_CLASS],
-    "java": [_CLASS],
-    "javascript": [("", ""), _CLASS, ("(", "\n)"), ("({ ", "\n})")],
-    "php": [("<?php ", ""), ("<?php class C { ", "\n}")],
-    "typescript": [("", ""), _CLASS],
-}
 _NO_TREE = np.empty(0, np.uint16), np.empty(0, np.uint16), np.empty(0, np.int32), np.empty(0, np.int32)
 _SPACES = np.isin(np.arange(256), list(b"\0\t\n\v\f\r "))
 _LETTERS = np.array([byte > 127 or bytes([byte]).isalnum() for byte in range(256)])
@@ -133,12 +124,9 @@ def _encode_tree(
 
 def encode_snippet(snippet: str, language: str, entry: Entry) -> Corpus:
     """A bare, perhaps indented, function. What is put around it to make it parse is not kept."""
-    wrappers = _WRAPPERS.get(language, [("", "")])
-    if language == "php" and snippet.lstrip().startswith("<?"):
-        wrappers = [("", "")]
     text = Source.of(textwrap.dedent(snippet).encode(errors="replace")).text
     attempts = []
-    for before, after in wrappers:
+    for before, after in record_of(language).wrappers_for(snippet):
         source = Source.of(before.encode() + text + after.encode())
         attempts.append(encode_code(source, language, entry, (len(before), len(before) + len(text))))
         if not attempts[-1].entries[0].has_error:

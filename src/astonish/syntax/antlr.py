@@ -196,4 +196,6 @@ def _record(parser: AntlrParser) -> Language:
     strings = " ".join(name for name, is_named in tokens if is_named and _STRING_TOKEN.search(name))
     # Labels are numbered by the grammar, so a model must not meet trees from another.
     name = f"{parser.language} ({generated.__name__} {digest(kinds)[:4]})"
-    return Language(name, "", "", " ".join(parser.functions), "", strings, "", "", "", "", kinds=kinds)
+    return Language(
+        name=name, grammar="", functions=" ".join(parser.functions), strings=strings, comments="", kinds=kinds
+    )

@@ -37,14 +37,21 @@ _UNSCORABLE = {
 }
 
 _PARSED = {ending: record.name for record in LANGUAGES.values() for ending in record.extensions.split()}
+_BY_NAME = {name: record.name for record in LANGUAGES.values() for name in record.file_names.split()}
 
-# Pygments lexers, by module, for prose, markup, data, logs and build settings.
+# Pygments lexers for prose, markup, data, logs and build settings.
 _NOT_PROGRAMS = frozenset(
-    """archetype asc asn1 bare bdd bibtex bitbake blueprint capnproto cddl configs console css data devicetree
-    diff dns dsls email esoteric floscript gcodelexer grammar_notation graphql graphviz html installers
-    int_fiction jmespath json5 ldap lilypond make markup meson minecraft procfile rdf rnc roboconf scdoc sgf
-    smithy special srcinfo templates testing teraterm textedit textfmts tlb tnt typoscript typst usd webidl
-    wowtoc xorg yang""".split()  # noqa: SIM905
+    """abnf adl aheui alloy asc asn1 augeas awk bare bdd befunge bibtex bitbake blueprint bnf brainfuck bst
+    cadl camkes capdl capnp cddl cfc cfengine3 cfm cheetah cmake crmsh css debian.sources desktop
+    devicetree diff docker dpatch dtd email evoque floscript gcode genshi gherkin graphql graphviz groff
+    haml html html+handlebars html+ng2 html+php html+twig i6t inform6 inform7 ini irc jmespath jsgf json
+    json5 jsonld jsp kmsg ldif less lilypond liquid make mako markdown mason mcfunction mcschema mscgen
+    myghty nestedtext nsis odin org pan peg pkgconfig pot properties protobuf pug puppet pypylog redcode
+    registry restructuredtext rhtml rng-compact roboconf-graph roboconf-instances rsl sass scaml scdoc
+    scss sed sgf shexc singularity smarty smithy snbt snowball sparql spec sql+jinja ssp systemd tads3 tap
+    tea teratermmacro terraform tex text thrift tid tlb tnt todotxt toml turtle typoscript typst usd
+    velocity vgl vim vue wdiff webidl wowtoc xml xslt yaml yaml+jinja yang zeek zone
+    """.split()  # noqa: SIM905
 )
 
 # Endings that no lexer claims, or several, or that a program shares with data. None is "not source".
@@ -54,8 +61,6 @@ _CHOSEN: dict[str, str | None] = {
     **dict.fromkeys([".mod", ".def", ".in", ".pro", ".spec", ".tst", ".lst", ".sw", ".i"]),
     **dict.fromkeys([".bazel", ".bzl", ".pot", ".map", ".dat", ".out", ".hdr", ".tab", ".raw", ".b"]),
     **dict.fromkeys([".jsonc", ".data", ".sig", ".ini", ".conf", ".sh-session", ".shell-session", ".mo"]),
-    **dict.fromkeys([".tcc", ".txx"], "cpp"),
-    **dict.fromkeys([".jbuilder", ".podspec", ".thor"], "ruby"),
     **dict.fromkeys([".cgi", ".fcgi"], SCRIPT),
     ".asm": "nasm",
     ".awk": "awk",
@@ -68,9 +73,8 @@ _CHOSEN: dict[str, str | None] = {
 }
 
 _INTERPRETERS = {
-    **dict.fromkeys([b"sh", b"bash", b"dash", b"ksh", b"zsh"], "bash"),
-    **{name.encode(): name for name in ("python", "ruby", "php", "perl", "lua", "awk", "fish")},
-    b"node": "javascript",
+    **{name.encode(): record.name for record in LANGUAGES.values() for name in record.interpreters.split()},
+    **{name.encode(): name for name in ("perl", "lua", "awk", "fish")},
     b"tclsh": "tcl",
     b"Rscript": "splus",
 }
@@ -80,12 +84,13 @@ _NESTS = np.array([(byte in b"([{") - (byte in b")]}") for byte in range(256)])
 
 @cache
 def _lexed() -> dict[str, str]:
-    from pygments.lexers._mapping import LEXERS
+    """The lexer for each ending of a program. Listing the lexers loads none of them."""
+    from pygments.lexers import get_all_lexers
 
     return {
         pattern[1:].lower(): aliases[0]
-        for module, _, aliases, patterns, _ in LEXERS.values()
-        if aliases and module.rpartition(".")[2] not in _NOT_PROGRAMS
+        for _, aliases, patterns, _ in get_all_lexers(plugins=False)
+        if aliases and aliases[0] not in _NOT_PROGRAMS
         for pattern in patterns
         if re.fullmatch(r"\*\.[\w+-]+", pattern)
     }
@@ -98,7 +103,7 @@ def language_of(path: str, executable: bool = False) -> str | None:
     """
     stem, dot, ending = path.rpartition("/")[2].lower().rpartition(".")
     if not dot:
-        return "ruby" if ending == "rakefile" else SCRIPT if executable else None
+        return _BY_NAME.get(ending, SCRIPT if executable else None)
     ending = dot + ending
     if not stem or ending in _CHOSEN:
         return _CHOSEN.get(ending) if stem else None

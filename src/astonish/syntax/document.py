@@ -11,11 +11,11 @@ import tree_sitter
 from astonish.core.arrays import Array
 from astonish.syntax.code import Code, code_of_tokens, code_of_tree
 from astonish.syntax.detection import language_in
-from astonish.syntax.directives import Directive, directives_in
+from astonish.syntax.directives import Directive, Directives
 from astonish.syntax.functions import Located, locate
-from astonish.syntax.languages import LANGUAGES, Language, Role, grammar, roles
+from astonish.syntax.languages import LANGUAGES, Language, Role, grammar, record_of, roles
 from astonish.syntax.lexing import lex
-from astonish.syntax.macros.masking import Masked
+from astonish.syntax.masking import Masked
 from astonish.syntax.source import Source
 from astonish.syntax.tree import Lineage, SyntaxTree, flatten
 
@@ -47,7 +47,7 @@ class Document:
     def of(cls, source: Source, language: str) -> "Document":
         """Parse a file. Where `language_of` left the language open, the content settles it."""
         language = language_in(source.text, language) or "text"
-        masked = Masked.of(source.text, language)
+        masked = Masked.of(source.text, record_of(language))
         if language in LANGUAGES:
             return cls(language, source, _parser(LANGUAGES[language]).parse(masked.text), masked)
         return cls(language, source, code_of_tokens(source, *lex(source, language)), masked)
@@ -59,7 +59,9 @@ class Document:
     @cached_property
     def directives(self) -> list[Directive]:
         """The comments that act, which `read` leaves out."""
-        return directives_in(self.source, self.language, self._is_dropped)
+        record = LANGUAGES.get(self.language)
+        directives = record.directives if record else Directives.of_lexed(self.language)
+        return directives.found_in(self.source, self._is_dropped)
 
     def _is_dropped(self, offset: int) -> bool:
         """Whether a comment or a docstring begins there. Without a grammar: whether no token lies there."""
@@ -86,9 +88,10 @@ class Document:
         Recovery from errors depends on what was reused, so if `exact` a text with errors is parsed afresh.
         `known` is that version, if it was read before.
         """
-        if isinstance(self.syntax, Code):
+        record = record_of(self.language)
+        if isinstance(self.syntax, Code) or (record.mask and record.mask.hides_markup):
             return known or Document.of(source, self.language), [range(source.rows)]
-        masked = known.masked if known else Masked.of(source.text, self.language)
+        masked = known.masked if known else Masked.of(source.text, record)
         remasked = list(self._remasked(source, masked, hunks))
         old_tree, hunk_ends = self.syntax.copy(), []
         for old_start, old_end, new_start, new_end in sorted([*hunks, *remasked]):
@@ -100,7 +103,7 @@ class Document:
             old_end_point = (point[0] + old_last_point[0] - old_first_point[0], old_last_point[1])
             old_tree.edit(start, start + old_last - old_first, new_last, point, old_end_point, new_last_point)
             hunk_ends.append((old_last, new_last))
-        parser = _parser(LANGUAGES[self.language])
+        parser = _parser(record)
         tree = None if exact and self.has_error else parser.parse(masked.text, old_tree)
         if tree is None or (exact and tree.root_node.has_error):
             tree = known.syntax if known and not isinstance(known.syntax, Code) else parser.parse(masked.text)

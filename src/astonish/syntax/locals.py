@@ -1,6 +1,5 @@
 """A function's tokens, with its local variables told apart from every other name."""
 
-import re
 from collections.abc import Iterator
 from itertools import compress
 from typing import NamedTuple
@@ -11,36 +10,7 @@ import tree_sitter
 from astonish.syntax.document import Document
 from astonish.syntax.functions import Function
 from astonish.syntax.languages import LANGUAGES, kinds_of
-
-# A name in one of these fields is a member, a label or a keyword argument, whatever variables there are.
-_NOT_A_VARIABLE = {
-    ("attribute", "attribute"),
-    ("call", "method"),
-    ("field_access", "field"),
-    ("keyword_argument", "name"),
-    ("member_access_expression", "name"),
-    ("member_binding_expression", "name"),
-    ("method_invocation", "name"),
-    ("argument", "name"),
-    ("keyword_parameter", "name"),
-    ("scoped_identifier", "name"),
-    ("qualified_identifier", "name"),
-}
-# Nodes that pass on the declaring, from what holds them to the names inside.
-_GROUPS = re.compile(
-    r"\w*pattern(?:_list)?|expression_list|left_assignment_list|variable_name|pair|(?:pointer|array|reference)_declarator"
-)
-_PARAMETERS = re.compile(
-    r"\w*parameters|as_pattern_target|exception_variable|(?:splat|block)_parameter|typed_parameter|foreach_statement"
-)
-_DECLARES = re.compile(
-    r"""\w*(?:parameter|variable_declarator|init_declarator|declaration|declaration_expression|var_spec|resource)
-    |for\w*|enhanced_for_statement|range_clause|catch_clause|let_condition|arrow_function|lambda_expression""",
-    re.VERBOSE,
-)
-_DECLARING_FIELDS = ("name", "declarator", "pattern", "left", "parameter", "parameters")
-_PASS_BY_NAME = ("python", "csharp")
-_ASSIGNMENT_DECLARES = {"python": "assignment", "ruby": "assignment", "php": "assignment_expression"}
+from astonish.syntax.languages.records.locals import Locals
 
 
 class Word(NamedTuple):
@@ -60,20 +30,19 @@ def words_of(document: Document, function: Function) -> Words:
     found = Words([], set(), {})
     if not isinstance(document.syntax, tree_sitter.Tree):
         return found
-    assigns, outer = _ASSIGNMENT_DECLARES.get(document.language), set[bytes]()
+    locals_, outer = LANGUAGES[document.language].locals, set[bytes]()
     starts, ends = [], []
-    for node, parent, field, is_declared in _leaves(document.syntax.root_node, function, assigns):
+    for node, parent, field, is_declared in _leaves(document.syntax.root_node, function, locals_):
         starts.append(node.start_byte)
         ends.append(node.end_byte)
         text = document.source.text[node.start_byte : node.end_byte]
-        is_variable = (node.type == "identifier" or parent == "variable_name") and node.is_named
-        is_variable = is_variable and (parent, field) not in _NOT_A_VARIABLE
+        is_variable = locals_.is_variable(node, parent, field)
         found.words.append(Word(text, node.start_point[0], is_variable))
         if is_variable and is_declared:
             found.declared.add(text)
-            if document.language in _PASS_BY_NAME and "parameter" in parent:
+            if locals_.passes_by_name and "parameter" in parent:
                 found.keywords[text] = node.start_point[0]
-        if parent in ("global_statement", "nonlocal_statement"):
+        if parent in locals_.globals:
             outer.add(text)
     is_real = ~document.masked.hides(np.array(starts), np.array(ends))
     placed = [*compress(zip(starts, found.words, strict=True), is_real), *_hidden_words(document, function)]
@@ -92,7 +61,7 @@ def _hidden_words(document: Document, function: Function) -> Iterator[tuple[int,
 
 
 def _leaves(
-    root: tree_sitter.Node, function: Function, assigns: str | None
+    root: tree_sitter.Node, function: Function, locals_: Locals
 ) -> Iterator[tuple[tree_sitter.Node, str, str | None, bool]]:
     """Each leaf, its parent's kind, its field there, and whether it stands where a variable is declared."""
     pending: list[tuple[tree_sitter.Node, str, str | None, bool]] = [(root, "", None, False)]
@@ -102,18 +71,10 @@ def _leaves(
             yield entry
             continue
         kind = node.type
-        passes_on = _PARAMETERS.fullmatch(kind) or (is_declared and _GROUPS.fullmatch(kind))
-        # A function's own name is no local of it.
-        declares = kind == assigns or (
-            _DECLARES.fullmatch(kind) and not re.search("function_decl|method|constructor", kind)
-        )
         for number, child in reversed(list(enumerate(node.children))):
             is_inside = (
                 child.end_point[0] >= function.start_line - 1 and child.start_point[0] < function.end_line
             )
             if is_inside and "comment" not in child.type:
                 field = node.field_name_for_child(number)
-                is_target = bool(passes_on and field not in ("type", "value", "right", "body")) or bool(
-                    declares and field in _DECLARING_FIELDS
-                )
-                pending.append((child, kind, field, is_target))
+                pending.append((child, kind, field, locals_.declares(kind, field, is_declared)))

@@ -11,7 +11,6 @@ from astonish.syntax.outline.calls import Call
 from astonish.syntax.outline.definitions import Definition
 from astonish.syntax.outline.files import Outline
 
-_WITHOUT_BRACKETS = ("ruby", "bash")
 _OPENING = re.compile(
     rb"""(?: [?!] | \.new | (?:::)?<[^()\n;]{0,80}> | \s*[=:]\s*(?:async\s*)?(?:function\s*)? )? [ \t]* \(""",
     re.VERBOSE,
@@ -46,7 +45,7 @@ class Mention:
 
     @property
     def may_be_definition(self) -> bool:
-        """A call of a member is none, nor is one that something is done with."""
+        """Whether it could be a definition: it is no member, and nothing is done with it."""
         return not _BEFORE_A_CALL.search(self.before[-40:])
 
     @property
@@ -79,17 +78,17 @@ class Mention:
 
 
 def mentions_in(file: Outline, name: str) -> list[Mention]:
-    """A class's name also stands for its constructor."""
+    """What look like a function's calls and definitions. A class's name stands for its constructor."""
     text, found = file.source.text, []
     for offset in file.offsets_of(name):
         end = offset + len(name.encode())
-        if text.endswith(b"class ", 0, offset):
+        if text.endswith(b"class ", 0, offset) and not file.reader.classes_have_parameters:
             constructor = file.constructor_after(end)
             if constructor is None or text.find(b"\nclass ", end, constructor) >= 0:
                 continue
             offset, end = constructor, text.index(b"(", constructor)
         opening = _OPENING.match(text, end)
-        if opening or file.language in _WITHOUT_BRACKETS:
+        if opening or file.traits.brackets_are_optional:
             mention = Mention(file, offset, opening.end() if opening else None)
             if not _COMMENT.search(mention.before[-200:]):
                 found.append(mention)

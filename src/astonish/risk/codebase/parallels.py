@@ -58,7 +58,7 @@ class _Place(NamedTuple):
 
 
 def stale_names(file: Outline, rows: Collection[int], code: Codebase) -> list[StaleName]:
-    """Those on the given rows."""
+    """The stale names on the given rows."""
     return code.remembered((StaleName, file, frozenset(rows)), lambda: list(_stale_names(file, rows, code)))
 
 
@@ -70,7 +70,8 @@ def _stale_names(file: Outline, rows: Collection[int], code: Codebase) -> Iterat
         by_shape[shape].append(at)
     compared, reported = set[tuple[int, int]](), set[int]()
     for at, line in enumerate(lines):
-        if line.row not in rows or len(alike := by_shape[shapes[at]]) < 2 or line.weight < 2:
+        alike = by_shape[shapes[at]]
+        if line.row not in rows or len(alike) < 2 or line.weight < 2 or file.is_markup(line.row):
             continue
         middle = bisect_left(alike, at)
         near = alike[max(middle - _NEAREST_PATTERNS, 0) : middle] + alike[middle + 1 : middle + 2]
@@ -242,7 +243,7 @@ def _is_nameable(line: Line, at: int) -> bool:
 
 
 def _are_in_one_path(one: _Place, other: _Place) -> bool:
-    """As in `entry.next.next` and `Ok(Ok(x))`, where a word comes twice by chance."""
+    """Whether a word comes twice by chance, as in `entry.next.next` and `Ok(Ok(x))`."""
     first, last = sorted((one.at, other.at))
     is_nested = one.old == other.old and one.echo.tokens[first + 1 : last] == ("(",)
     return one.echo is other.echo and (is_nested or all(map(one.echo.is_member, range(last, first, -2))))
@@ -304,13 +305,13 @@ def _role(place: _Place) -> str:
 
 
 def _is_a_keyword(place: _Place) -> bool:
-    """As in `f(size=limit)` beside `f(size=size)`, where the function called decides the name."""
+    """Whether the function called decides the name, as in `f(size=limit)` beside `f(size=size)`."""
     line, at = place.pattern, place.at
     return not line.is_member(at) and line.after(at) in _ASSIGNS and line.after(at + 1) == place.old
 
 
 def _only_declares(place: _Place) -> bool:
-    """As in `int size;` and `size = 0`."""
+    """Whether the line is like `int size;` or `size = 0`."""
     line = place.echo
     if line.weight > 2 or "(" in line.tokens or line.tokens[0] == "return":
         return False

@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from astonish.syntax.layout.notes import Notes, Site, parts
+from astonish.syntax.layout.notes import Notes, Site
+from astonish.syntax.outline.nodes import parts
 
 _ASSOCIATIVE = frozenset(["&&", "||", "??", "and", "or"])  # either grouping runs the same steps
 

@@ -17,7 +17,6 @@ _WORDS = re.compile(
     re.DOTALL,
 )
 _NAME = re.compile(rb"\w+")
-_ATTRIBUTE = "attribute_item"  # it belongs to the statement after it
 
 
 Bindings = Callable[[Node, Notes], Iterable[tuple[bytes, bytes]]]  # each name, and what it is bound to
@@ -28,10 +27,13 @@ def in_any_order(
     keeps_place: Callable[[Node], bool] = lambda node: False,
     braces_count: bool = False,
     bindings: Bindings | None = None,
+    attribute: str = "",
+    include: str = "",
 ) -> Rule:
     """The rule for imports of these kinds. One may move, but not past other code or out of its block.
 
-    Give `bindings` if a later import may take a name from an earlier one.
+    Give `bindings` if a later import may take a name from an earlier one. A node of the kind `attribute`
+    belongs to the statement after it. One of the kind `include` may move only by being sorted.
     """
     import_kinds = frozenset(kinds.split())
 
@@ -39,7 +41,7 @@ def in_any_order(
         return node.type in import_kinds and not keeps_place(node)
 
     def apply(site: Site, notes: Notes) -> None:
-        if site.node.type == _ATTRIBUTE or is_import(site.node):
+        if site.node.type == attribute or is_import(site.node):
             notes.imports.append(partial(read, site))
 
     def read(site: Site, notes: Notes) -> Import | None:
@@ -47,16 +49,16 @@ def in_any_order(
         if (siblings := notes.children.get(holder.id)) is None:
             siblings = notes.children[holder.id] = holder.named_children
         first = last = bisect_left(siblings, site.node.start_byte, key=attrgetter("start_byte"))
-        while last + 1 < len(siblings) and (siblings[last].type == _ATTRIBUTE or siblings[last].is_extra):
+        while last + 1 < len(siblings) and (siblings[last].type == attribute or siblings[last].is_extra):
             last += 1
         if last == len(siblings) or not is_import(siblings[last]) or not notes.is_new(siblings[last]):
             return None
         start, before = siblings[first].start_byte, first - 1
-        while before >= 0 and (siblings[before].type == _ATTRIBUTE or siblings[before].is_extra):
+        while before >= 0 and (siblings[before].type == attribute or siblings[before].is_extra):
             start = start if siblings[before].is_extra else siblings[before].start_byte
             before -= 1
         while before >= 0 and (
-            (node := siblings[before]).type == _ATTRIBUTE or is_import(node) or node.is_extra
+            (node := siblings[before]).type == attribute or is_import(node) or node.is_extra
         ):
             before -= 1
         place = _header(site.up, notes), _opening(siblings[before], notes) if before >= 0 else b""
@@ -65,8 +67,8 @@ def in_any_order(
         if bindings:
             run = takewhile(lambda node: node.is_extra or is_import(node), islice(siblings, before + 1, None))
             paths += _overridden(siblings[last], [node for node in run if not node.is_extra], bindings, notes)
-        include = notes.includes.get(start) if site.node.type == "preproc_include" else None
-        return Import(start, end, frozenset(b"\n".join([*place, path]) for path in paths), include)
+        included = notes.includes.get(start) if site.node.type == include else None
+        return Import(start, end, frozenset(b"\n".join([*place, path]) for path in paths), included)
 
     return apply
 

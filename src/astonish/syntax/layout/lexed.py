@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from astonish.syntax.layout import literals
 
@@ -21,7 +21,7 @@ _VIM_COMMAND = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Habits:
     """Unless it says otherwise, a language is free in form, and each kind of quote has its own meaning."""
 
@@ -34,6 +34,7 @@ class Habits:
     suffixes: bytes = b""  # one of these is another operator when it touches what is before it
     has_tuples: bool = False  # `(a,)` is one
     holds_script: bool = False  # JavaScript lies among markup, so only the surest of its rules apply
+    keeps_carriage_returns: bool = False  # the CR of a CRLF is part of a line's last word
     spell: Callable[[bytes], bytes] | None = None  # a string
 
 
@@ -41,26 +42,32 @@ def _block_margin(text: bytes) -> bytes:
     return literals.without_margin(text) if text.startswith(b'"""') else text
 
 
+_COMMANDS = Habits(ends_at_lines=True, separators=b";|&", spell=literals.interpolating(rb"[\\$`!%]"))
 _GROUPS = {
-    "cython gdscript mojo boo sage": Habits(True, True, has_tuples=True, spell=literals.either_quote),
-    "coffeescript livescript moonscript": Habits(
-        True, True, signs=b"+-[(", spell=literals.interpolating(rb"#")
+    "cython gdscript mojo boo sage": Habits(
+        ends_at_lines=True, indented=True, has_tuples=True, spell=literals.either_quote
     ),
-    "nimrod fsharp elm": Habits(True, True, signs=b"-["),
-    "haskell idris agda lean lean4 purescript koka scala": Habits(True, True),
-    "fish tcsh batch": Habits(True, separators=b";|&", spell=literals.interpolating(rb"[\\$`!%]")),
-    "tcl": Habits(True, separators=b";"),
-    "powershell": Habits(True, separators=b";|(){}=,+", spell=literals.interpolating(rb"[\\$`]")),
-    "groovy": Habits(True, spell=literals.interpolating(rb"\$")),
-    "splus": Habits(True, spell=literals.either_quote),
-    "matlab octave": Habits(True, arrays=b"[{"),
-    "julia": Habits(True, arrays=b"[", has_tuples=True, spell=_block_margin),
-    "html qml": Habits(True, holds_script=True, spell=literals.either_quote),
-    "swift": Habits(True, suffixes=b"?!", spell=_block_margin),
-    "elixir": Habits(True, signs=b"+-[", spell=_block_margin),
-    "crystal": Habits(True, signs=b"+-["),
-    "vim": Habits(True, separators=b"|", worded_lines=_VIM_COMMAND),
-    "kotlin odin awk vb.net vbscript fortran fortranfixed nasm gas": Habits(True),
+    "coffeescript livescript moonscript": Habits(
+        ends_at_lines=True, indented=True, signs=b"+-[(", spell=literals.interpolating(rb"#")
+    ),
+    "nimrod fsharp elm": Habits(ends_at_lines=True, indented=True, signs=b"-["),
+    "haskell idris agda lean lean4 purescript koka scala": Habits(ends_at_lines=True, indented=True),
+    "batch": _COMMANDS,
+    "fish tcsh": replace(_COMMANDS, keeps_carriage_returns=True),
+    "tcl": Habits(ends_at_lines=True, separators=b";"),
+    "powershell": Habits(
+        ends_at_lines=True, separators=b";|(){}=,+", spell=literals.interpolating(rb"[\\$`]")
+    ),
+    "groovy": Habits(ends_at_lines=True, spell=literals.interpolating(rb"\$")),
+    "splus": Habits(ends_at_lines=True, spell=literals.either_quote),
+    "matlab octave": Habits(ends_at_lines=True, arrays=b"[{"),
+    "julia": Habits(ends_at_lines=True, arrays=b"[", has_tuples=True, spell=_block_margin),
+    "html qml": Habits(ends_at_lines=True, holds_script=True, spell=literals.either_quote),
+    "swift": Habits(ends_at_lines=True, suffixes=b"?!", spell=_block_margin),
+    "elixir": Habits(ends_at_lines=True, signs=b"+-[", spell=_block_margin),
+    "crystal": Habits(ends_at_lines=True, signs=b"+-["),
+    "vim": Habits(ends_at_lines=True, separators=b"|", worded_lines=_VIM_COMMAND),
+    "kotlin odin awk vb.net vbscript fortran fortranfixed nasm gas": Habits(ends_at_lines=True),
     "perl perl6": Habits(spell=literals.interpolating(rb"[\\$@]")),
     "lua luau dart actionscript actionscript3 solidity": Habits(spell=literals.either_quote),
 }

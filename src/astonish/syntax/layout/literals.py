@@ -7,7 +7,8 @@ from itertools import groupby
 
 from tree_sitter import Node
 
-from astonish.syntax.layout.notes import Notes, Passage, Rule, Site, parts
+from astonish.syntax.layout.notes import Notes, Passage, Rule, Site
+from astonish.syntax.outline.nodes import parts
 
 _DECIMAL = re.compile(rb"(?=\.?\d)(\d*)(\.\d*)?(?:e\+?(-?)0*(\d+))?([a-z]\w*)?")
 _QUOTED = re.compile(rb"""([A-Za-z0-9]*)(\"\"\"|'''|"|')(.*)\2""", re.DOTALL)

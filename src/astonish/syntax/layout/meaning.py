@@ -24,7 +24,6 @@ LAYOUT = 0
 _PARTS, _STARTS, _SHOWS = 1, 2, 4
 _IS_SEQUENCE, _IS_NAMED, _IS_START, _IS_BLOCK, _IS_COMMA = 1, 2, 4, 8, 16
 _OPTIONAL = 1  # the number of the rule that is applied without a call; 0 is none
-_SHELLS = ("bash", "fish", "tcsh")
 _SPACE, _HASH, _SLASH, _QUOTE, _ZERO, _NINE = b' #/"09'
 _IS_SIMPLE = ~np.isin(np.arange(256), list(b'"\\\n{`'))
 
@@ -72,10 +71,14 @@ class Meaning:
         if not len(code.tokens):
             return cls([])
         if code.tree is None:
-            meaning = _of_tokens(code, source, lexed.HABITS.get(language, lexed.Habits()))
+            habits = lexed.HABITS.get(language, lexed.Habits())
+            meaning, keeps_returns = _of_tokens(code, source, habits), habits.keeps_carriage_returns
         else:
-            meaning = _of_tree(code, code.tree)
-        if source.crlf_rows and language in _SHELLS:
+            meaning, keeps_returns = (
+                _of_tree(code, code.tree),
+                code.tree.language.layout.keeps_carriage_returns,
+            )
+        if source.crlf_rows and keeps_returns:
             _add_carriage_returns(meaning.symbols, code, source)
         return meaning
 

@@ -26,6 +26,7 @@ class Layout:
     sequences: str = ""  # only white space may part the children of these, so where each starts is code
     starts: str = ""  # white space decides whether one of these starts
     indented: str = ""  # blocks that indentation makes
+    keeps_carriage_returns: bool = False  # the CR of a CRLF is part of a line's last word
 
     @cached_property
     def rule_of(self) -> dict[str, Rule]:
@@ -116,11 +117,6 @@ class Notes:
                 pending += [Site(child, site) for child in reversed(node.children) if not child.is_extra]
             elif node.start_byte not in inner.dropped or node.start_byte in inner.kept:
                 yield self.of(node)
-
-
-def parts(node: Node) -> list[Node]:
-    """The named children, without comments."""
-    return [child for child in node.named_children if not child.is_extra]
 
 
 def followed_by(pattern: bytes, comment: bytes = rb"//[^\n]*|/\*.*?\*/") -> re.Pattern[bytes]:

@@ -14,13 +14,6 @@ from astonish.syntax.outline.words import WORD
 _REACH = 24  # rows
 _GIVES = ("=", ":", "=>")
 _OPENS, _CLOSES = ("(", "{", "[", ","), ("", ")", "}", "]", ",")
-_LISTS = frozenset(
-    {
-        *("argument_list", "arguments", "dictionary", "object", "hash", "array_creation_expression"),
-        *("literal_value", "field_initializer_list", "initializer_list", "initializer_expression"),
-    }
-)
-_KEYS_ARE_EXPRESSIONS = ("dictionary", "array_creation_expression")
 
 
 class Entry(NamedTuple):
@@ -33,7 +26,7 @@ class Entry(NamedTuple):
 
     @property
     def name(self) -> str:
-        """The last of its value."""
+        """The last name in its value."""
         return bare(self.line.tokens[self.at])
 
     @property
@@ -73,7 +66,7 @@ def _entries_on(file: Outline, spans: list[range]) -> list[list[Entry]]:
     for line in (line for span in spans for line in file.lines(span)):
         for key_at, entry in _written_like_entries(line):
             listed = _list_around(file, line, key_at, entry)
-            if listed and not (listed.type in _KEYS_ARE_EXPRESSIONS and line.is_name(key_at)):
+            if listed and not (listed.type in file.reader.computed_keys and line.is_name(key_at)):
                 lists[listed.id].append(entry)
     return [entries for entries in lists.values() if len(entries) > 1]
 
@@ -97,4 +90,4 @@ def _list_around(file: Outline, line: Line, key_at: int, entry: Entry) -> Node |
     key, value = file.node_of(line, key_at), file.node_of(line, entry.at)
     pair = key and value and next((node for node in ancestors(key) if holds(node, value)), None)
     listed = pair.parent if pair else None
-    return listed if listed and listed.type in _LISTS else None
+    return listed if listed and listed.type in file.reader.entry_lists else None

@@ -12,20 +12,17 @@ from astonish.core.arrays import Array
 from astonish.core.memory import Memory
 from astonish.syntax.code import code_of_tree
 from astonish.syntax.document import Document
-from astonish.syntax.languages import LANGUAGES, Role, kinds_of, roles
+from astonish.syntax.languages import LANGUAGES, Role, kinds_of, record_of, roles
 from astonish.syntax.outline.calls import Call
-from astonish.syntax.outline.checks import IFS, Check, check_of
-from astonish.syntax.outline.definitions import CONSTRUCTORS, SIGNATURES, Definition
+from astonish.syntax.outline.checks import Check, check_of
+from astonish.syntax.outline.definitions import Definition
 from astonish.syntax.outline.lines import Line, lines_of
 from astonish.syntax.outline.nodes import ancestors, first_row
 from astonish.syntax.source import Source
 
 _BLOCK_ROWS = 64  # are read at a time
 _DEEPEST_NAME = 5  # below its call or its definition
-_FAMILIES = {"c": "cpp", "typescript": "javascript", "tsx": "javascript"}
 _WORD_BYTES = frozenset(b"_0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
-_RUST_TESTS = re.compile(rb"^#\[cfg\((?:all\()?test\b.*\]\s*(?:#.*\s*)*mod \w+ \{", re.MULTILINE)
-_CONSTRUCTOR = re.compile(rf"\b(?:{'|'.join(CONSTRUCTORS)})(?=\s*\()".encode())
 
 
 class _Block(NamedTuple):
@@ -36,11 +33,13 @@ class _Block(NamedTuple):
 
 
 class Outline:
-    """A language without a grammar has lines, and nothing else."""
+    """A file's lines, calls, checks and functions. Without a grammar it has only lines."""
 
     def __init__(self, path: str, source: Source, language: str, document: Document | None = None) -> None:
-        """`document` is for a caller that has parsed it already."""
+        """Nothing is parsed yet. A caller that has parsed the file gives its `document`."""
         self.path, self.source, self.language, self._document = path, source, language, document
+        self._record = record_of(language)
+        self.reader, self.traits = self._record.reader, self._record.traits
         self._blocks: dict[int, _Block] = {}
         self._definitions: dict[int, Definition] = {}
         self.remembered = Memory()
@@ -48,7 +47,7 @@ class Outline:
     @property
     def family(self) -> str:
         """The same for languages that call each other's functions."""
-        return _FAMILIES.get(self.language, self.language)
+        return self._record.family or self.language
 
     @property
     def rows(self) -> range:
@@ -56,13 +55,20 @@ class Outline:
 
     @cached_property
     def product_rows(self) -> range:
-        """In Rust, a file ends with its tests."""
-        tests = _RUST_TESTS.search(self.source.text) if self.language == "rust" else None
+        """The rows above the tests that a file may end with."""
+        tests = re.search(self.traits.inline_tests, self.source.text) if self.traits.inline_tests else None
         return range(self.row_of(tests.start())) if tests else self.rows
 
     @cached_property
     def document(self) -> Document:
         return self._document or Document.of(self.source, self.language)
+
+    def is_markup(self, row: int) -> bool:
+        """Whether a row's text starts outside a component's scripts."""
+        if not (self._record.mask and self._record.mask.hides_markup):
+            return False
+        start = self.source.line_starts[row : row + 1]
+        return bool(self.document.masked.hides(start, start + 1)[0])
 
     def text(self, row: int) -> str:
         return self.source.row(row).decode(errors="replace") if 0 <= row < self.source.rows else ""
@@ -104,13 +110,14 @@ class Outline:
         return next(iter(self.lines(range(row, row + 1))), None)
 
     def calls(self, rows: range) -> list[Call]:
-        """In the order of their names."""
+        """The calls named on these rows, in the order of their names."""
         return [call for block in self._blocks_of(rows) for call in block.calls if call.row in rows]
 
     def checks(self, rows: range) -> list[Check]:
         """Those that start on these rows."""
         nodes = [node for block in self._blocks_of(rows) for node in block.tests if first_row(node) in rows]
-        found = filter(None, map(check_of, [*nodes, *(call.node for call in self.calls(rows))]))
+        nodes += [call.node for call in self.calls(rows)]
+        found = filter(None, (check_of(node, self.reader) for node in nodes))
         return sorted(found, key=lambda check: check.node.start_byte)
 
     def functions(self, rows: range) -> list[Definition]:
@@ -150,34 +157,32 @@ class Outline:
         """The call whose name starts there."""
         for node in self._nodes_over(offset):
             if self._roles[node.kind_id] == Role.CALL.value:
-                call = Call.of(node)
+                call = Call.of(node, self.reader)
                 return call if call and _starts_near(call.name_node, offset) else None
         return None
 
     def definition_at(self, offset: int) -> Definition | None:
         """The function, or the declaration of one, whose name starts there."""
         for node in self._nodes_over(offset):
-            if node.type == "function_declarator":
-                node = next((outer for outer in ancestors(node) if "declarator" not in outer.type), node)
-                node = node if node.type == "function_definition" else next(self._declarators(offset))
-            value = node.child_by_field_name("value") or node.child_by_field_name("right")
-            for candidate in filter(None, (node, value)):
-                if self._roles[candidate.kind_id] == Role.FUNCTION.value or candidate.type in SIGNATURES:
+            for candidate in self.reader.may_define(node):
+                if (
+                    self._roles[candidate.kind_id] == Role.FUNCTION.value
+                    or candidate.type in self.reader.signatures
+                ):
                     found = self._definition(candidate)
                     return found if found.name_node and _starts_near(found.name_node, offset) else None
         return None
 
     def constructor_after(self, offset: int) -> int | None:
         """Where the next function is named that a language calls to make an object."""
-        found = _CONSTRUCTOR.search(self.source.text, offset)
+        found = re.compile(rf"\b(?:{'|'.join(self.reader.constructors)})(?=\s*\()".encode()).search(
+            self.source.text, offset
+        )
         return found.start() if found else None
 
     @cached_property
     def _roles(self) -> Array:
         return roles(LANGUAGES[self.language])
-
-    def _declarators(self, offset: int) -> Iterator[Node]:
-        return (node for node in self._nodes_over(offset) if node.type == "function_declarator")
 
     def _nodes_over(self, offset: int) -> Iterator[Node]:
         node = self.node_at(offset)
@@ -188,7 +193,7 @@ class Outline:
 
     def _definition(self, node: Node) -> Definition:
         if node.id not in self._definitions:
-            self._definitions[node.id] = Definition(node)
+            self._definitions[node.id] = Definition(node, self.reader)
         return self._definitions[node.id]
 
     def _blocks_of(self, rows: range) -> Iterable[_Block]:
@@ -212,7 +217,7 @@ class Outline:
                 self._note(tree.node(index), bool(is_test[index]), blocks)
         else:
             code = self.document.read(wanted)[0]
-        for line in lines_of(code, self.source):
+        for line in lines_of(code, self.source, self.reader.reserved_words):
             blocks[line.row // _BLOCK_ROWS].lines.append(line)
         for block in blocks.values():
             block.calls.sort(key=lambda call: call.name_node.start_byte)
@@ -220,7 +225,7 @@ class Outline:
 
     def _note(self, node: Node, is_test: bool, blocks: dict[int, _Block]) -> None:
         if self._roles[node.kind_id] == Role.CALL.value:
-            if (call := Call.of(node)) and (block := blocks.get(call.row // _BLOCK_ROWS)):
+            if (call := Call.of(node, self.reader)) and (block := blocks.get(call.row // _BLOCK_ROWS)):
                 block.calls.append(call)
         elif block := blocks.get(first_row(node) // _BLOCK_ROWS):
             if is_test:
@@ -230,11 +235,11 @@ class Outline:
 
 
 def _starts_near(name: Node, offset: int) -> bool:
-    """A sigil may come first."""
+    """Whether a name starts at an offset, or its sigil just before."""
     return name.start_byte <= offset <= name.start_byte + 1
 
 
 @cache
 def _test_kinds(language: str) -> list[int]:
-    kinds = enumerate(kinds_of(LANGUAGES[language]))
-    return [kind for kind, (name, is_named) in kinds if is_named and name in (*IFS, "assert_statement")]
+    kinds, reader = enumerate(kinds_of(LANGUAGES[language])), LANGUAGES[language].reader
+    return [kind for kind, (name, is_named) in kinds if is_named and name in reader.ifs | reader.assertions]

@@ -2,11 +2,11 @@
 
 from tree_sitter import Node
 
+from astonish.syntax.languages.records.reader import Reader
 from astonish.syntax.outline.checks import Check, Exit, conditions_in
 from astonish.syntax.outline.files import Outline
 from astonish.syntax.outline.nodes import field, parts
 
-_CHOICES = ("conditional_expression", "ternary_expression", "conditional")
 _JOINS = ("&&", "and", "||", "or")
 
 
@@ -17,15 +17,14 @@ def all_checks(file: Outline, rows: range) -> list[Check]:
     for line in file.lines(rows):
         for at, token in enumerate(line.tokens):
             leaf = file.node_of(line, at) if token in (*_JOINS, "?", "if") else None
-            check = _check_of(leaf.parent) if leaf and leaf.parent else None
+            check = _check_of(leaf.parent, file.reader) if leaf and leaf.parent else None
             if check and (fresh := [one for one in check.conditions if one.id not in known]):
                 known.update(condition.id for condition in fresh)
                 found.append(check._replace(conditions=fresh))
     return found
 
 
-def _check_of(node: Node) -> Check | None:
-    if node.type in _CHOICES:
-        return Check(node, conditions_in(field(node, "condition") or parts(node)[1]), node, Exit.NONE)
-    operator = field(node, "operator")
-    return Check(node, conditions_in(node), node, Exit.NONE) if operator and operator.type in _JOINS else None
+def _check_of(node: Node, reader: Reader) -> Check | None:
+    if node.type in reader.choices:
+        return Check(node, conditions_in(field(node, "condition") or parts(node)[1], reader), node, Exit.NONE)
+    return Check(node, conditions_in(node, reader), node, Exit.NONE) if reader.joint(node) else None

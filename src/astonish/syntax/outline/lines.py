@@ -23,7 +23,7 @@ Shape = tuple[str | int, ...]
 
 
 class Line(NamedTuple):
-    """Its tokens leave out what formatters add and remove, and PHP's `$`."""
+    """A row that holds code. Its tokens leave out what formatters add and remove, and PHP's `$`."""
 
     row: int
     text: str
@@ -105,8 +105,8 @@ def tokens_of(lines: Iterable[Line]) -> Tokens:
     return tuple([token for line in lines for token in line.tokens])
 
 
-def lines_of(code: Code, source: Source) -> list[Line]:
-    """Spell out the lines of some code that was read from this source."""
+def lines_of(code: Code, source: Source, reserved: frozenset[str] = frozenset()) -> list[Line]:
+    """Spell out the lines of some code that was read from this source. The `reserved` words are no names."""
     tokens, rows = code.tokens, code.lines["row"]
     line_of = np.arange(len(rows)).repeat(code.lines["tokens"])
     starts = source.line_starts[rows][line_of] + tokens["column"]
@@ -128,5 +128,10 @@ def lines_of(code: Code, source: Source) -> list[Line]:
             characters = [0, *accumulate(byte & 0xC0 != 0x80 for byte in raw)]
             own_starts, own_ends = [characters[at] for at in own_starts], [characters[at] for at in own_ends]
         spelled = tuple([text[start:end] for start, end in zip(own_starts, own_ends, strict=True)])
-        found.append(Line(row, text, spelled, tuple(own_starts), categories[first:last], is_import))
+        own = categories[first:last]
+        if reserved and not reserved.isdisjoint(spelled):
+            own = bytes(
+                _KEYWORD if token in reserved else kind for token, kind in zip(spelled, own, strict=True)
+            )
+        found.append(Line(row, text, spelled, columns=tuple(own_starts), categories=own, is_import=is_import))
     return found

@@ -1,28 +1,26 @@
-"""What the grammars have in common, and small ways to read their nodes."""
+"""Small ways to read the nodes of any grammar."""
 
 import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
-FIELD_NAMES = frozenset({"field_identifier", "property_identifier", "private_property_identifier"})
-NAMES = FIELD_NAMES | {
-    *("identifier", "type_identifier", "name", "constant", "word", "variable_name", "instance_variable"),
-    *("shorthand_property_identifier", "class_variable", "global_variable"),
-}
-# Where a qualified, indexed or generic name keeps the part that says what it is.
-_LAST_PART = ("field", "property", "attribute", "method", "name", "function", "argument", "operand", "value")
-_WRAPPERS = frozenset(
-    {
-        *("parenthesized_expression", "parenthesized_statements", "condition_clause", "argument"),
-        *("non_null_expression", "expression_list", "command_name"),
-    }
-)
 _SPACE = re.compile(r"\s+")
+
+
+def kinds(listed: str) -> frozenset[str]:
+    """Node kinds, from a list separated by spaces."""
+    return frozenset(listed.split())
 
 
 def text_of(node: Node) -> str:
     return (node.text or b"").decode(errors="replace")
+
+
+def text_before(node: Node, name: str) -> str:
+    """A node's text up to the child in a field. It is empty without that child."""
+    child = node.child_by_field_name(name)
+    return (node.text or b"")[: child.start_byte - node.start_byte].decode(errors="replace") if child else ""
 
 
 def squeezed(node: Node) -> str:
@@ -55,6 +53,19 @@ def parts(node: Node) -> list[Node]:
     return [child for child in node.named_children if not child.is_extra]
 
 
+def part_of_kind(node: Node, *wanted: str) -> Node | None:
+    """The first child of one of these kinds, for a grammar that has few fields."""
+    return next((child for child in node.children if child.type in wanted), None)
+
+
+def next_part(node: Node) -> Node | None:
+    """The next named sibling that is no comment."""
+    following = node.next_named_sibling
+    while following is not None and following.is_extra:
+        following = following.next_named_sibling
+    return following
+
+
 def field(node: Node, *names: str) -> Node | None:
     """The child in the first of these fields that the node has."""
     for name in names:
@@ -66,29 +77,6 @@ def field(node: Node, *names: str) -> Node | None:
 def ancestors(node: Node) -> Iterator[Node]:
     while (parent := node.parent) is not None:
         yield (node := parent)
-
-
-def unwrapped(node: Node) -> Node:
-    """A node without the brackets and wrappers around its only part."""
-    while node.type in _WRAPPERS and len(inner := parts(node)) == 1:
-        node = inner[0]
-    return node
-
-
-def last_name(node: Node | None) -> Node | None:
-    """The name that an expression goes by: `c` in `a.b.c`, `&a->c`, `a::c<T>` and `a.c()`."""
-    while node is not None and node.type not in NAMES:
-        if node.type in _WRAPPERS or node.type in ("await_expression", "await", "qualified_name"):
-            node = next(reversed(parts(node)), None)
-        elif node.type in ("generic_name", "generic_type"):
-            node = node.named_child(0)
-        elif node.type == "scoped_type_identifier":
-            node = node.named_children[-1]
-        elif "subscript" in node.type or node.type.endswith(("function_expression", "method_definition")):
-            return None
-        else:
-            node = field(node, *_LAST_PART)
-    return node
 
 
 def bare(name: str) -> str:

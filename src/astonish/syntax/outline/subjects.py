@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from astonish.syntax.outline.files import Outline
 from astonish.syntax.outline.lines import Line, Tokens
-from astonish.syntax.outline.nodes import field, holds, rows_of, text_of
+from astonish.syntax.outline.nodes import holds, rows_of, text_of
 
 _OWN = ("self", "this")
 _MEASURES = ("length", "Length", "Count", "size")
@@ -14,8 +14,8 @@ _MEASURES = ("length", "Length", "Count", "size")
 
 def subjects_of(file: Outline, condition: Node) -> list[Tokens]:
     """Each variable in a condition, with the fields that are taken of it: `a.b` in `a.b.isEmpty()`."""
-    if file.language == "bash":  # its variables stand inside strings
-        return [(name,) for name in dict.fromkeys(re.findall(r"\$\{?([A-Za-z_]\w*)", text_of(condition)))]
+    if pattern := file.traits.variable_in_strings:
+        return [(name,) for name in dict.fromkeys(re.findall(pattern, text_of(condition)))]
     found = []
     for line in file.lines(rows_of(condition)):
         for at in range(len(line.tokens)):
@@ -23,7 +23,8 @@ def subjects_of(file: Outline, condition: Node) -> list[Tokens]:
                 end = at + 1
                 while _is_field(line, end + 1):
                     end += 2
-                end += 3 * _is_constant_key(line, end)
+                if _is_constant_key(line, end):
+                    end += 3
                 found.append(line.tokens[at:end])
     own = (*_OWN, _receiver_around(file, condition))
     return [subject for subject in dict.fromkeys(found) if subject[-1] not in own]
@@ -38,10 +39,9 @@ def place_of(subject: Tokens, line: Line, start: int = 0) -> int | None:
 
 
 def _receiver_around(file: Outline, node: Node) -> str:
-    """Go's `self`, which may have any name. It is a subject where it stands alone, as in `t == nil`."""
-    function = file.function_around(node) if file.language == "go" else None
-    receiver = function and field(function.node, "receiver")
-    name = text_of(receiver).strip("()").split(" ")[0] if receiver else ""
+    """The name that a method chose for its `self`. Alone, as in `t == nil`, that is a subject after all."""
+    function = file.function_around(node)
+    name = file.reader.receiver_name(function.node) if function else ""
     return name if f"{name}." in text_of(node) else ""
 
 
@@ -52,7 +52,7 @@ def _starts_a_variable(line: Line, at: int) -> bool:
 
 
 def _is_constant_key(line: Line, at: int) -> bool:
-    """As in `env["HOST"]`, which is as much a field as `env.host` is."""
+    """Whether a constant key follows, as in `env["HOST"]`, which is as much a field as `env.host` is."""
     opening, key, closing = (*line.tokens[at : at + 3], "", "", "")[:3]
     return (opening, closing) == ("[", "]") and (key[0] in "\"':" or key.isupper())
 

@@ -49,7 +49,7 @@ class BrokenHabit(CodeRule):
 
 
 def _broken_habits(census: Census, file: Outline, rows: Collection[int]) -> Iterator[Doubt]:
-    if file.language == "bash":  # a command's result is its status, which the shell's options may check
+    if file.traits.results_are_statuses:
         return
     runs = runs_of(rows)
     for call in (call for run in runs for call in file.calls(run)):

@@ -18,12 +18,13 @@ _FEWEST_ON_ANY_RECEIVER = 10  # of a library's method, with a name that many cla
 _OFTEN_SYNCHRONOUS = frozenset(  # on the files, streams and collections of standard libraries
     {"read", "write", "close", "send", "run", "all", "get", "set", "add", "put", "pop", "update", "clear"}
 )
-_LAZY = ("python", "rust")  # a call that is not awaited never runs, so nobody drops one on purpose
 _TWIN_MARK = re.compile("^_|a?sync|aio", re.IGNORECASE)
 
 
 def not_awaited(file: Outline, call: Call, census: Census) -> Doubt | None:
-    if not _has_async(file) or call.node.type == "new_expression" or is_awaited(file, call) is not False:
+    if file.traits.awaiting.is_enforced or not _has_async(file):
+        return None
+    if call.node.type in file.reader.constructions or is_awaited(file, call) is not False:
         return None
     if call.receiver.count("::") > 1 and not call.receiver.startswith("crate"):
         return None  # another library's, by its full path
@@ -74,8 +75,8 @@ def definitions_of(peers: Peers) -> list[Definition]:
 
 def _definitions_meant(file: Outline, call: Call, function: Definition, peers: Peers) -> list[Mention]:
     """Those that can take a call. Its own class's comes first for `self`, and is no other receiver's."""
-    is_counted = file.family != "javascript" and len(call.arguments) == call.arity
-    is_on_self = call.owner in OWN and (bool(call.owner) or file.language == "csharp")
+    is_counted = not file.traits.ignores_arity and len(call.arguments) == call.arity
+    is_on_self = call.owner in OWN and (bool(call.owner) or file.traits.implicit_self)
     own, others = list[Mention](), list[Mention]()
     for mention in peers.definitions:
         definition = mention.definition
@@ -93,7 +94,7 @@ def _definitions_meant(file: Outline, call: Call, function: Definition, peers: P
 
 
 def _habit(peers: Peers, call: Call, is_defined_async: bool, may_be_async: bool) -> Habit | None:
-    """The surer it is that the calls are of one async function, the fewer of them it takes."""
+    """The other calls' habit of awaiting. The surer they are of one async function, the fewer it takes."""
     on_its_receiver = peers.on_the_receiver_of(call)
     if not may_be_async and call.owner in OWN:  # a callback, known only by what it is given
         on_its_receiver = on_its_receiver.with_the_arity_of(call)
@@ -151,16 +152,18 @@ def _is_common(call: Call) -> bool:
 
 def _never_runs(file: Outline, call: Call) -> bool:
     """Whether it is dropped, and cannot well be of a library's function with the same name."""
-    return file.language in _LAZY and call.use.fate is Fate.DROPPED and not _is_common(call)
+    return file.traits.awaiting.is_lazy and call.use.fate is Fate.DROPPED and not _is_common(call)
 
 
 def _fewest_to_go_by(file: Outline, call: Call, function: Definition) -> int:
-    """Some calls may well be meant, and need more of the others to speak against them."""
+    """How many other calls must be awaited. A call that may well be meant needs more against it."""
     if _is_parameter(file, call, function):  # it could be any function
         return 5
     if call.use.fate is Fate.PASSED:
         return _FEWEST
-    return 2 if call.use.fate is Fate.RETURNED else int(call.name == function.name)
+    if call.use.fate is Fate.RETURNED:
+        return 2
+    return 1 if call.name == function.name else 0
 
 
 def _is_easily_mistaken(call: Call, function: Definition, habit: Habit, is_defined_async: bool) -> bool:
@@ -182,7 +185,7 @@ def _has_async(file: Outline) -> bool:
 
 
 def _is_near_await(mention: Mention) -> bool:
-    if mention.file.language == "rust":
+    if mention.file.traits.awaiting.is_suffix:
         return b".await" in mention.file.source.text[mention.offset : mention.offset + 400]
     return b"await" in mention.before or mention.before.strip() == b"."
 
@@ -216,7 +219,7 @@ def _doubt(file: Outline, call: Call, habit: Habit, definition: Mention | None) 
 def doubt_of_await(file: Outline, call: Call, message: str, evidence: Sequence[CodeEvidence]) -> Doubt:
     """A doubt that suggests awaiting a call."""
     own = file.code_of(call.node)
-    if file.language == "rust":
+    if file.traits.awaiting.is_suffix:
         awaited = f"{own}.await"
     else:
         awaited = f"(await {own})" if call.use.fate is Fate.RECEIVER else f"await {own}"

@@ -9,7 +9,6 @@ from astonish.core.memory import Memory
 from astonish.risk.codebase.mentions import Mention
 from astonish.risk.codebase.search import Codebase
 from astonish.risk.rules.doubts import shown
-from astonish.syntax.languages import LANGUAGES
 from astonish.syntax.outline.calls import Call
 from astonish.syntax.outline.files import Outline
 
@@ -46,15 +45,11 @@ class Census:
         self.code, self._written, self._remembered = code, written, Memory()
 
     def peers(self, file: Outline, call: Call) -> "Peers":
-        """In the whole project."""
+        """The mentions in the whole project that may be of the function that is called."""
         peers = self._remembered(
             (call.name, file.family), lambda: Peers(self.code.mentions(call.name, file.family), self)
         )
-        return (
-            peers.with_the_arity_of(call)
-            if LANGUAGES[file.language].overloads and file.family != "cpp"
-            else peers
-        )
+        return peers.with_the_arity_of(call) if file.traits.arity_tells_overloads else peers
 
     def peers_in(self, file: Outline, call: Call) -> "Peers":
         return self._remembered(
@@ -82,7 +77,7 @@ class Peers:
         return self.where(("in", file.path), lambda mention: mention.file.path == file.path)
 
     def on_the_receiver_of(self, call: Call) -> "Peers":
-        """A receiver's name is all that tells one class's method from another's."""
+        """Those whose receiver has the same name, which is all that tells two classes' methods apart."""
         return self.where(("on", call.owner), lambda mention: mention.owner == call.owner)
 
     @cached_property

@@ -8,14 +8,13 @@ from astonish.risk.rules.doubts import Doubt, quoted
 from astonish.syntax.outline.calls import Call, Fate
 from astonish.syntax.outline.definitions import Definition
 from astonish.syntax.outline.files import Outline
-from astonish.syntax.outline.nodes import ancestors, field, holds, text_of
+from astonish.syntax.outline.nodes import ancestors, holds, text_of
 from astonish.syntax.outline.words import subwords
 
 _FEWEST = 4
 _ANY_LOCK = re.compile(rb"(?<![bBcC])[Ll]ock\b|synchronize|[Mm]utex")
 _TAKES = frozenset({"lock", "rlock", "rdlock", "wrlock", "acquire"})
 _GIVES = frozenset({"unlock", "runlock", "release"})
-_LOCK = re.compile(r"(?<![bBcC])lock|mutex|\bcond|semaphore", re.IGNORECASE)
 _GUARD = re.compile(
     rb"lock_guard|unique_lock|scoped_lock|MutexLock|REQUIRES|lockdep_assert|assert_held|AssertHeld"
 )
@@ -58,14 +57,14 @@ def not_locked(file: Outline, call: Call, census: Census) -> Doubt | None:
 
 
 def _works_on_shared_state(file: Outline, call: Call, code: Codebase) -> bool:
-    """A library's function, or a local variable's method, is under a lock only by chance."""
+    """Whether a call is of the file's own function or of a field's. Others are locked only by chance."""
     if call.owner in OWN:
         return any(mention.definition for mention in code.mentions_in(file, call.name))
     function = file.function_around(call.node)
     is_field = call.receiver.count(".") + call.receiver.count("->") > 1 or call.receiver.startswith(
         ("@", "_")
     )
-    if is_field or function is None or file.language not in ("java", "csharp", "cpp"):
+    if is_field or function is None or not file.traits.implicit_self:
         return is_field and call.owner not in ("log", "logger")
     own = call.receiver.rstrip(".->")
     is_declared = re.search(rf"[\w>\]] {re.escape(own)}\b\s*[=,):]", text_of(function.node))
@@ -73,19 +72,12 @@ def _works_on_shared_state(file: Outline, call: Call, code: Codebase) -> bool:
 
 
 def _is_locked(file: Outline, call: Call) -> bool | None:
-    """None in a function that runs before the object is shared, or that leaves the lock to its caller."""
+    """Whether a call is under a lock. None before the object is shared, or if the caller may hold one."""
     function = file.function_around(call.node)
     if function is None:
         return None
-    for node in ancestors(call.node):
-        if node.type in ("synchronized_statement", "lock_statement"):
-            return True
-        if node.type in ("with_statement", "call", "method_declaration") and (
-            body := field(node, "body", "block")
-        ):
-            head = file.source.text[node.start_byte : body.start_byte].decode(errors="replace")
-            if "synchronize" in head or (node.type == "with_statement" and _LOCK.search(head)):
-                return True
+    if any(map(file.reader.holds_a_lock, ancestors(call.node))):
+        return True
     if _GUARD.search(file.source.text, function.node.start_byte, call.node.start_byte):
         return True
     is_held = False
@@ -94,7 +86,7 @@ def _is_locked(file: Outline, call: Call) -> bool | None:
         if not _TAKES.isdisjoint(words):
             is_held = True
         elif not _GIVES.isdisjoint(words) and (block := other.use.holder.parent) is not None:
-            is_deferred = other.use.holder.type == "defer_statement"
+            is_deferred = other.use.holder.type in file.reader.deferrals
             is_held = is_held and (is_deferred or not holds(block, call.node))
     if is_held:
         return True

@@ -52,7 +52,10 @@ def lost_awaits(reading: Reading, census: Census) -> Iterator[Doubt]:
         is_meant = (
             (definitions and all(map(is_synchronous, definitions)) and (call.owner in OWN or not awaited))
             or (times[call.name] >= _SWEEP and not awaited)  # as when a library's function stops being async
-            or (file.language != "python" and _SAYS_NEEDLESS.search(reading.message_for(loss.edited)))
+            or (
+                not file.traits.awaiting.is_immediate
+                and _SAYS_NEEDLESS.search(reading.message_for(loss.edited))
+            )
         )
         if not is_meant:
             message = f"This call of {quoted(call.name)} was awaited until this change."
@@ -65,6 +68,8 @@ def lost_awaits(reading: Reading, census: Census) -> Iterator[Doubt]:
 def _losses_in(edited: EditedFile) -> Iterator[_Loss]:
     old, new = edited.old, edited.new
     if old is None or old.language not in LANGUAGES or new.language not in LANGUAGES:
+        return
+    if new.traits.awaiting.is_enforced:
         return
     seen = set[int]()
     for rewrite in edited.rewrites:
@@ -82,9 +87,9 @@ def _losses_in(edited: EditedFile) -> Iterator[_Loss]:
 
 
 def _calls_touching(file: Outline, rows: range) -> list[Call]:
-    """With those that end just above, as Rust's `.await` may have had a line of its own."""
+    """The calls on some rows, and those just above if `.await` may have had a line of its own."""
     near = file.calls(range(rows.start - _LONGEST_CALL, rows.stop + _LONGEST_CALL))
-    above = int(file.language == "rust")
+    above = 1 if file.traits.awaiting.is_suffix else 0
     return [
         call
         for call in near
@@ -106,7 +111,7 @@ def _is_left_to_others(file: Outline, call: Call, rewrite: Rewrite) -> bool:
         function is not None and use.holder in (function.node, function.body) and use.fate is Fate.UNKNOWN
     )
     if is_the_result:
-        return file.language != "python"
+        return not file.traits.awaiting.is_immediate
     if use.fate is Fate.DROPPED:
         return False
     lines = file.lines(range(call.row, function.rows.stop if function else file.rows.stop))

@@ -33,9 +33,7 @@ def is_coroutine(definition: Definition) -> bool:
 
 def is_wrapped(definition: Definition) -> bool:
     """Whether it has a decorator that may start it, and so leave nothing to await."""
-    outer = definition.node.parent
-    parts = outer.children if outer and outer.type == "decorated_definition" else ()
-    return any(part.type == "decorator" and _STARTS_IT.search(text_of(part)) for part in parts)
+    return any(_STARTS_IT.search(text_of(one)) for one in definition.reader.decorators(definition.node))
 
 
 def is_synchronous(definition: Definition) -> bool:
@@ -44,7 +42,7 @@ def is_synchronous(definition: Definition) -> bool:
         return False
     if declared := _return_type(definition):
         return not _MAY_BE_A_PROMISE.search(declared)
-    if definition.node.type == "function_definition":  # in Python that is rare
+    if definition.node.type in definition.reader.plain_functions:
         return True
     body = definition.body
     is_a_block = body is not None and "block" in body.type
@@ -57,7 +55,7 @@ def _return_type(definition: Definition) -> str:
 
 
 def is_awaited(file: Outline, call: Call) -> bool | None:
-    """A call that hands its promise on, or is made in a function that cannot wait, tells nothing."""
+    """Whether a call is awaited. None if it hands its promise on, or its function cannot wait."""
     if call.use.is_awaited:
         return None if call.use.is_entered else True
     function = file.function_around(call.node)
@@ -69,7 +67,7 @@ def _needs_its_value(file: Outline, call: Call, function: Definition) -> bool:
     use = call.use
     match use.fate:
         case Fate.RETURNED:  # elsewhere an async function's promise follows the one that it returns
-            return file.language == "python"
+            return file.traits.awaiting.is_immediate
         case Fate.RECEIVER:
             return not re.fullmatch(_OF_A_PROMISE, use.name) and not _is_in_an_awaited_chain(call)
         case Fate.TESTED:
@@ -77,7 +75,7 @@ def _needs_its_value(file: Outline, call: Call, function: Definition) -> bool:
             return not operator or operator.type not in _DEFAULTS or "if" in file.text(first_row(use.holder))
         case Fate.PASSED:
             return (
-                file.language != "rust"
+                not file.traits.awaiting.is_often_passed
                 and not re.search(_TAKES_A_PROMISE, use.name)
                 and not _KEEPS.match(use.name)
             )
@@ -89,7 +87,7 @@ def _needs_its_value(file: Outline, call: Call, function: Definition) -> bool:
 def _is_read_as_a_value(file: Outline, call: Call, function: Definition) -> bool:
     name = call.use.name
     if not WORD.fullmatch(name):  # taking a promise apart is a slip, but a field may keep one on purpose
-        return name[0] in "{[(" or "," in name or file.language == "python"
+        return name[0] in "{[(" or "," in name or file.traits.awaiting.is_immediate
     later = file.lines(range(last_row(call.node) + 1, function.rows.stop))
     return any(name in line.mentions for line in later) and not is_awaited_in(later, name)
 
@@ -104,7 +102,7 @@ def is_awaited_in(lines: list[Line], name: str) -> bool:
 
 
 def _is_in_an_awaited_chain(call: Call) -> bool:
-    """As in `await query().first()`, where only the last call gives a promise."""
+    """Whether it leads to an awaited call, as `query` does in `await query().first()`."""
     for node in ancestors(call.node):
         if "await" in node.type:
             return True

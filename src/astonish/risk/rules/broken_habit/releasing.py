@@ -10,7 +10,6 @@ from astonish.risk.codebase.mentions import Mention
 from astonish.risk.rules.broken_habit.counting import Census, Verdict
 from astonish.risk.rules.doubts import Doubt, Suggestion, quoted
 from astonish.syntax.outline.calls import Call, Fate
-from astonish.syntax.outline.checks import IFS
 from astonish.syntax.outline.definitions import Definition
 from astonish.syntax.outline.files import Outline
 from astonish.syntax.outline.lines import Line
@@ -28,8 +27,6 @@ _MAY_SPAN_FUNCTIONS = frozenset({"begin", "push", "connect", "suspend"})
 _LEAVES_IT_HELD = re.compile(
     "|".join([*_RELEASES, "start", "init", "pause", "hold", "freeze", "^main$"]), re.IGNORECASE
 )
-_ALWAYS_RUN = frozenset({"defer_statement", "finally_clause", "ensure"})
-_MANAGED = frozenset({"with_item", "resource", "using_statement"})
 
 
 def not_released(file: Outline, function: Definition, census: Census) -> Iterator[Doubt]:
@@ -75,7 +72,7 @@ def _releases_of(name: str) -> list[str]:
 
 @cache
 def _verdict_on(release: str) -> Verdict:
-    """It is the same object each time, so that what is counted with it is remembered."""
+    """The verdict on whether a call is released. It is one object, so that its counts are remembered."""
     return partial(_is_released, release=release)
 
 
@@ -102,22 +99,24 @@ def _releasing_calls(file: Outline, call: Call, release: str) -> list[Call]:
 
 
 def _names_a_release(name: str, taking: str, release: str) -> bool:
-    """A helper may release among other things, as `decref_and_unlock` does."""
+    """Whether a name is the release, or a helper that does more, as `decref_and_unlock` does."""
     words = subwords(name)
     return name == release or ("and" in words and {*subwords(release)} - {*subwords(taking)} <= {*words})
 
 
 def _is_released(file: Outline, call: Call, release: str) -> bool | None:
-    """None where the duty passes to someone else."""
+    """Whether a call is released on every path. None where the duty passes to someone else."""
     function = file.function_around(call.node)
     is_iterator = call.name == "begin" and call.use.fate is not Fate.DROPPED
-    if function is None or is_iterator or call.use.holder.type in _MANAGED:
+    if function is None or is_iterator or call.use.holder.type in file.reader.managers:
         return None
     if call.owner and re.search(
         rf"\b(?:using|try ?\()[^;{{:]*\b{re.escape(call.owner)} ?=", one_line(function.node)
     ):
         return None  # its block disposes of it
-    if call.use.fate is Fate.ASSIGNED and "->" in call.use.name and file.family == "cpp":
+    if call.use.fate is Fate.ASSIGNED and _is_disposed_of(file, call.use.name, function):
+        return None
+    if call.use.fate is Fate.ASSIGNED and "->" in call.use.name and file.traits.has_raw_handles:
         return None  # whoever has the structure can release it
     if releases := _releasing_calls(file, call, release):
         if all(other.row < call.row for other in releases):
@@ -138,9 +137,14 @@ def _is_released(file: Outline, call: Call, release: str) -> bool | None:
             rf"(?:return|yield|[^=!]=|:)\s*{name}\b(?![.(-])", one_line(function.node)
         ) or not WORD.fullmatch(call.use.name.split(",")[0]):
             return None
-        if file.family == "cpp" and _is_handed_over(file, call, function):
+        if file.traits.has_raw_handles and _is_handed_over(file, call, function):
             return None
     return False
+
+
+def _is_disposed_of(file: Outline, name: str, function: Definition) -> bool:
+    disposal = file.traits.disposal
+    return bool(disposal and re.search(rf"\b{re.escape(name)}(?:{disposal})", one_line(function.node)))
 
 
 def _is_handed_over(file: Outline, call: Call, function: Definition) -> bool:
@@ -153,14 +157,14 @@ def _is_handed_over(file: Outline, call: Call, function: Definition) -> bool:
 
 def _exit_without(file: Outline, call: Call, releases: list[Call]) -> Line | None:
     """The first `return` between a call and its last release that no release comes before."""
-    if any(node.type in _ALWAYS_RUN for other in releases for node in ancestors(other.node)):
+    if any(file.reader.always_runs(node) for other in releases for node in ancestors(other.node)):
         return None
     function, later = file.function_around(call.node), [other for other in releases if other.row > call.row]
     block = next(
         (
             node
             for node in ancestors(call.node)
-            if last_row(node) > last_row(call.node) and node.type not in IFS
+            if last_row(node) > last_row(call.node) and node.type not in file.reader.ifs
         ),
         None,
     )
@@ -173,7 +177,7 @@ def _exit_without(file: Outline, call: Call, releases: list[Call]) -> Line | Non
             or not holds(block, node)
         ):
             continue
-        branch = next((outer for outer in ancestors(node) if outer.type in IFS), None)
+        branch = next((outer for outer in ancestors(node) if outer.type in file.reader.ifs), None)
         if (
             branch is None
             or _is_failure_of(file, call, branch)
@@ -198,10 +202,14 @@ def _is_failure_of(file: Outline, call: Call, branch: Node) -> bool:
     """Whether a branch is the test of whether the call worked, in which case there is nothing to release."""
     if call.use.fate is Fate.DROPPED:
         return False
-    if any(holds(outer, call.node) and outer.type in IFS for outer in (branch, *ancestors(branch))):
+    if any(
+        holds(outer, call.node) and outer.type in file.reader.ifs for outer in (branch, *ancestors(branch))
+    ):
         return True
     tests = [
-        outer for outer in (branch, *ancestors(branch)) if outer.type in IFS and first_row(outer) > call.row
+        outer
+        for outer in (branch, *ancestors(branch))
+        if outer.type in file.reader.ifs and first_row(outer) > call.row
     ]
     first = next((check for check in file.checks(range(call.row, first_row(branch) + 1)) if check.body), None)
     return first is not None and first.node in tests

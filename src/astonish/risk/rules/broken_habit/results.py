@@ -9,7 +9,7 @@ from astonish.risk.rules.doubts import Doubt, quoted
 from astonish.syntax.outline.calls import Call, Fate
 from astonish.syntax.outline.files import Outline
 from astonish.syntax.outline.lines import Line
-from astonish.syntax.outline.nodes import last_row, parts, text_of
+from astonish.syntax.outline.nodes import last_row, text_of
 from astonish.syntax.outline.words import WORD, subwords
 
 _FEWEST = 8
@@ -41,7 +41,7 @@ _ALSO_CALLED_FOR_ITS_EFFECT = re.compile(r"\b(?:throw|raise)\b|return (?:\$?this
 
 
 def not_used(file: Outline, call: Call, census: Census) -> Doubt | None:
-    """A result matters if it is all that the function gives, or if it says whether the call worked."""
+    """Doubt a dropped result, if it is all that the function gives or says whether the call worked."""
     if call.use.fate is not Fate.DROPPED or _is_tried(call) or not file.function_around(call.node):
         return None
     if call.receiver.endswith(").") or not _MOVES_ON.isdisjoint(subwords(call.name)):
@@ -50,6 +50,8 @@ def not_used(file: Outline, call: Call, census: Census) -> Doubt | None:
     habit = _strict(peers, _uses_the_result, lambda mention: not _starts_a_statement(mention))
     bodies = [text_of(one.definition.node) for one in peers.definitions if one.definition] if habit else []
     if habit is None or any(map(_ALSO_CALLED_FOR_ITS_EFFECT.search, bodies)) or _is_explained(file, call):
+        return None
+    if file.traits.may_be_dropped and any(re.search(file.traits.may_be_dropped, body) for body in bodies):
         return None
     checked = sum(bool(one.call and _checks_the_result(one.file, one.call)) for one in habit.keeping)
     is_a_status = 10 * checked >= 9 * len(habit.keeping)
@@ -68,7 +70,11 @@ def _is_explained(file: Outline, call: Call) -> bool:
 
 
 def not_checked(file: Outline, call: Call, census: Census) -> Doubt | None:
-    if call.use.fate is not Fate.ASSIGNED or _checks_the_result(file, call) is not False:
+    if (
+        file.traits.is_null_safe
+        or call.use.fate is not Fate.ASSIGNED
+        or _checks_the_result(file, call) is not False
+    ):
         return None
     # A further argument may be a default, which leaves nothing to check.
     peers = _peers(file, call, census).with_the_arity_of(call)
@@ -81,14 +87,14 @@ def not_checked(file: Outline, call: Call, census: Census) -> Doubt | None:
 
 def _peers(file: Outline, call: Call, census: Census) -> Peers:
     peers = census.peers(file, call)
-    if call.owner in OWN and file.family != "cpp" and peers.in_file(file).definitions:
+    if call.owner in OWN and not file.traits.has_global_functions and peers.in_file(file).definitions:
         peers = peers.in_file(file)
     is_distinctive = call.owner not in OWN and len(subwords(call.name)) > 2
     return peers if is_distinctive else peers.on_the_receiver_of(call)
 
 
 def _strict(peers: Peers, keeps: Verdict, may_keep: Callable[[Mention], bool]) -> Habit | None:
-    """A result is often dropped on purpose, so a habit with a second exception is none."""
+    """A habit with no second exception, since a result is often dropped on purpose."""
     habit = peers.habit(keeps, _FEWEST, may_keep) if len(peers.mentions) > _FEWEST else None
     return habit if habit and habit.has_one_exception else None
 
@@ -106,21 +112,17 @@ def _is_near_a_test(mention: Mention) -> bool:
 
 
 def _is_tried(call: Call) -> bool:
-    """A call at the head of a `try` may be made only to see whether it throws."""
-    statement = call.use.holder
-    block = statement.parent
-    is_in_try = block is not None and block.parent is not None and block.parent.type == "try_statement"
-    return statement.type == "begin" or (is_in_try and block is not None and statement in parts(block)[:3])
+    """Whether a call heads a `try`, and so may be made only to see whether it throws."""
+    return call.reader.is_tried(call.use.holder)
 
 
 def _may_be_for_its_effect(file: Outline, call: Call) -> bool:
-    """In C any pointer may be filled, and in Ruby any method has a result."""
     is_passed_to_fill = any(text_of(one).startswith(("&", "out ", "ref ")) for one in call.arguments)
-    return is_passed_to_fill or file.family in ("cpp", "ruby")
+    return is_passed_to_fill or file.traits.results_are_incidental
 
 
 def _uses_the_result(_: Outline, call: Call) -> bool | None:
-    """The inner calls of a chain, and a result that is only handed back, do not show that it matters."""
+    """Whether a result is used. None inside a chain, or if it is only handed back: that shows nothing."""
     if call.use.fate in (Fate.UNKNOWN, Fate.RETURNED, Fate.RECEIVER):
         return None
     return call.use.fate not in (Fate.DROPPED, Fate.DISCARDED)
@@ -134,14 +136,13 @@ def _checks_the_result(file: Outline, call: Call) -> bool | None:
             if use.fate in (Fate.TESTED, Fate.RECEIVER, Fate.PASSED, Fate.DROPPED)
             else None
         )
-    if use.holder.parent is not None and use.holder.parent.type in (
-        "parenthesized_expression",
-        "if_statement",
-    ):
+    if file.reader.is_in_a_condition(use.holder):
         return True
     name = use.name.lstrip("$")
     is_cast = (
-        call.node.parent is not None and call.node.parent.type == "cast_expression" and file.family != "cpp"
+        call.node.parent is not None
+        and call.node.parent.type in file.reader.casts
+        and not file.traits.casts_are_unchecked
     )
     if function is None or is_cast or not WORD.fullmatch(name) or name in WORD.findall(call.receiver):
         return None
@@ -152,7 +153,9 @@ def _checks_the_result(file: Outline, call: Call) -> bool | None:
     if any(_TEST.search(line.text) for line in using):
         return None
     is_opened = any(
-        token == name and line.after(at) in _OPENS and not (file.language == "php" and line.after(at) == ".")
+        token == name
+        and line.after(at) in _OPENS
+        and not (file.traits.dot_joins_strings and line.after(at) == ".")
         for line in using[:2]
         for at, token in enumerate(line.tokens)
     )

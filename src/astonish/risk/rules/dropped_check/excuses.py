@@ -40,7 +40,6 @@ _COPES_WITH_NOTHING = frozenset(
 )
 _CHECKS = frozenset({"if", "unless", "assert", "throw", "raise"})
 _JOINS_CONDITIONS = frozenset({"&&", "||", "and", "or", "?", "??", "?.", "elif", "elsif", "while"})
-_BODY_STARTS_BELOW = ("python", "ruby")
 _COMMON_SUBJECTS = frozenset({"err", "ok", "e", "r", "ret", "rc"})  # a check of one is no sign of another
 _MERE_SYNTAX = frozenset({"{", "}", ":", "if"})
 
@@ -78,7 +77,7 @@ def is_excused(loss: Loss, exposed: Line, reading: Reading) -> bool:
 
 
 def _is_guard(loss: Loss) -> bool:
-    """A branch that neither leaves nor asks whether something is there is only a choice."""
+    """Whether it protects something. A branch that neither leaves nor asks for a value is a choice."""
     check, text = loss.check, one_line(loss.condition)
     asks_if_there_is_any = _asks_if_there_is_any(loss.old, loss.condition)
     if check.body is None:
@@ -144,15 +143,15 @@ def _is_part_of_new_logic(loss: Loss) -> bool:
         if rewrite is not loss.rewrite and {"while", "for"} & rewrite.lost.keys() and "if" in rewrite.gained:
             return True  # the loop that it left is gone
         if (rewrite is not loss.rewrite or not loss.is_narrowed) and any(
-            _is_a_check(line) and not names.isdisjoint(line.names) for line in rewrite.written
+            _is_a_check(line, loss.old) and not names.isdisjoint(line.names) for line in rewrite.written
         ):
             return True
     return False
 
 
 def _is_left_to_a_declared_type(loss: Loss) -> bool:
-    """Whether it tested the type of a typed parameter. PHP enforces those; Python and TypeScript do not."""
-    if loss.old.language != "php" or not _TESTS_A_TYPE.search(one_line(loss.condition)):
+    """Whether it tested the type of a typed parameter, in a language that enforces those."""
+    if not loss.old.traits.enforces_type_hints or not _TESTS_A_TYPE.search(one_line(loss.condition)):
         return False
     function = loss.edited.new.function_at(loss.rewrite.new_rows.start)
     parameters = function.parameters if function else []
@@ -170,17 +169,17 @@ def _is_handled_otherwise(loss: Loss, last_row: int) -> bool:
     """Whether the subject now has another source or type, or new code treats it where the check was."""
     names, start = loss.names, loss.rewrite.new_function_rows.start
     function = loss.edited.new.function_at(last_row)
-    signature_end = max(
-        first_row(function.body) - (loss.old.language in _BODY_STARTS_BELOW)
-        if function and function.body
-        else 0,
-        start + 1,
-    )
+    signature_end = start + 1
+    if function and function.body:
+        opening = first_row(function.body)
+        signature_end = max(opening - 1 if loss.old.traits.body_starts_below else opening, signature_end)
     for rewrite in loss.edited.rewrites:
         if rewrite.new_rows.start > last_row or rewrite.new_rows.stop < start:
             continue
         is_at_the_place = rewrite is loss.rewrite or last_row in rewrite.new_rows
-        if is_at_the_place and not _COPES_WITH_NOTHING.isdisjoint(rewrite.gained):
+        if is_at_the_place and not (_COPES_WITH_NOTHING | loss.old.traits.checking_words).isdisjoint(
+            rewrite.gained
+        ):
             return True
         for line in (line for line in rewrite.written if names & {*line.names}):
             is_new_treatment = rewrite is loss.rewrite and rewrite.gained.keys() - _MERE_SYNTAX
@@ -194,7 +193,7 @@ def _is_handled_otherwise(loss: Loss, last_row: int) -> bool:
 
 
 def _is_still_made_from_itself(line: Line, rewrite: Rewrite, names: set[str]) -> bool:
-    """As when `rows = list(rows)` becomes `rows = [*rows]`, which gives the subject no other source."""
+    """Whether the subject keeps itself as its source, as when `a = list(a)` becomes `a = [*a]`."""
 
     def is_so(one: Line) -> bool:
         return _sets(one, names) and any(one.tokens.count(name) > 1 for name in names)
@@ -226,13 +225,13 @@ def _has_moved(loss: Loss, reading: Reading) -> bool:
     is_checked_elsewhere = any(
         names - _COMMON_SUBJECTS
         and names <= {*line.names}
-        and _is_a_check(line)
+        and _is_a_check(line, loss.old)
         and line not in loss.rewrite.written
         for line in reading.written
     )
     return is_checked_elsewhere or any(
         (not loss.is_narrowed and not messages.isdisjoint(line.tokens))
-        or _repeats(line, text)
+        or _repeats(line, text, loss.old)
         or (
             "if" in line.tokens and line not in loss.rewrite.written and not constants.isdisjoint(line.tokens)
         )
@@ -240,15 +239,19 @@ def _has_moved(loss: Loss, reading: Reading) -> bool:
     )
 
 
-def _repeats(line: Line, condition: str) -> bool:
-    """A bare name is a condition only on a line that decides something."""
-    decides = _is_a_check(line) or not _JOINS_CONDITIONS.isdisjoint(line.tokens)
+def _repeats(line: Line, condition: str, file: Outline) -> bool:
+    """Whether a line has a condition. A bare name counts only on a line that decides something."""
+    decides = _is_a_check(line, file) or not _JOINS_CONDITIONS.isdisjoint(line.tokens)
     is_there = len(condition) > 8 and condition in "".join(line.tokens).replace("!=", "==")
     return is_there and (decides or not condition.isidentifier())
 
 
-def _is_a_check(line: Line) -> bool:
-    return not _CHECKS.isdisjoint(line.tokens) or bool(re.search(r"NotNull|[aA]ssert\w*!?\(", line.text))
+def _is_a_check(line: Line, file: Outline) -> bool:
+    return _has_a_checking_word(line, file) or bool(re.search(r"NotNull|[aA]ssert\w*!?\(", line.text))
+
+
+def _has_a_checking_word(line: Line, file: Outline) -> bool:
+    return not (_CHECKS | file.traits.checking_words).isdisjoint(line.tokens)
 
 
 def _is_the_point_of_the_change(loss: Loss, reading: Reading) -> bool:
@@ -294,7 +297,7 @@ def _is_left_to_a_callee(loss: Loss, reading: Reading) -> bool:
         for edited in reading.files
         for rewrite in edited.rewrites
         for line in rewrite.written
-        if rewrite.function != loss.rewrite.function and not _CHECKS.isdisjoint(line.tokens)
+        if rewrite.function != loss.rewrite.function and _has_a_checking_word(line, edited.new)
     )
     return any(function.name in called for function in checking if function)
 

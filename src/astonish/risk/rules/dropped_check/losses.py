@@ -103,7 +103,7 @@ class Loss:
 
     @cached_property
     def gives_a_default(self) -> bool:
-        """As in `if table is None: table = {}`, where all of it goes."""
+        """Whether it only sets its subject, as `if table is None: table = {}` does, and all of it goes."""
         body = self.check.body
         if body is None or body == self.check.node or self.check.exit is not Exit.NONE or self.is_narrowed:
             return False
@@ -118,16 +118,12 @@ class Loss:
 
     @property
     def is_a_precondition(self) -> bool:
-        """As `a` is in `if a and a.is_stale: return`, where it guards the other conditions and no more."""
+        """Whether it guards only the other conditions, as `a` does in `if a and a.is_stale: return`."""
         return self.is_narrowed and self.is_joined_by_and
 
     @property
     def is_joined_by_and(self) -> bool:
-        joint = next(
-            (outer for outer in ancestors(self.condition) if outer.child_by_field_name("right")), None
-        )
-        operator = joint and joint.child_by_field_name("operator")
-        return operator is not None and operator.type in ("&&", "and")
+        return self.old.reader.is_conjunct(self.condition)
 
     def _use(self) -> Exposure | None:
         for line in self._protected:

@@ -7,17 +7,16 @@ from functools import cached_property
 from itertools import combinations, product
 from typing import NamedTuple
 
-from tree_sitter import Node
-
 from astonish.core.findings import WrongToken
 from astonish.risk.codebase.mentions import Mention
 from astonish.risk.codebase.search import Codebase
 from astonish.risk.rules.doubts import Doubt, Suggestion, quoted, runs_of, shown
 from astonish.risk.rules.swapped_arguments.intent import speaks_of_reversing
+from astonish.syntax.languages.records.reader import Parameter
 from astonish.syntax.outline.calls import Call
-from astonish.syntax.outline.definitions import Definition, Parameter
+from astonish.syntax.outline.definitions import Definition
 from astonish.syntax.outline.files import Outline
-from astonish.syntax.outline.nodes import first_row, last_name, text_of, unwrapped
+from astonish.syntax.outline.nodes import first_row, text_of
 from astonish.syntax.outline.words import subwords
 
 _MOST_ARGUMENTS = 24
@@ -94,7 +93,7 @@ class _Uses:
 
 
 def swapped_positions(file: Outline, rows: Collection[int], code: Codebase, is_new: bool) -> Iterator[Doubt]:
-    """Code that has stood for a while is less likely to be wrong, so one misplaced name must be `is_new`."""
+    """Doubt the calls with arguments on some rows. One misplaced name is enough only if the code `is_new`."""
     for call in _calls_with_arguments_on(file, rows):
         if 2 <= len(call.arguments) <= _MOST_ARGUMENTS and _SYMMETRIC.isdisjoint(subwords(call.name)):
             pairs = [
@@ -108,7 +107,7 @@ def swapped_positions(file: Outline, rows: Collection[int], code: Codebase, is_n
 
 
 def _calls_with_arguments_on(file: Outline, rows: Collection[int]) -> list[Call]:
-    """The arguments that were written may be some lines below the name."""
+    """The calls that may have arguments on some rows, though their names are further up."""
     spans = [range(run.start - _MOST_ARGUMENTS, run.stop) for run in runs_of(rows)]
     return list({call.node.id: call for span in spans for call in file.calls(span)}.values())
 
@@ -127,18 +126,19 @@ def _stems(text: str) -> Words:
     )
 
 
-def _name_of(argument: Node) -> str:
-    name = last_name(unwrapped(argument))
+def _name_of(call: Call, place: int) -> str:
+    """The name that one of a call's arguments goes by."""
+    name = call.reader.last_name(call.reader.unwrapped(call.arguments[place]))
     return text_of(name) if name else ""
 
 
-def _words_of(argument: Node) -> Words:
-    return _stems(_name_of(argument))
+def _words_of(call: Call, place: int) -> Words:
+    return _stems(_name_of(call, place))
 
 
 def _pairs(call: Call) -> Iterator[_Pair]:
-    """One of the two may have no name, as a literal has none, but then they must be neighbours."""
-    words = [_words_of(argument) for argument in call.arguments]
+    """The pairs of arguments that could be swapped. If one has no name, they must be neighbours."""
+    words = [_words_of(call, place) for place in range(len(call.arguments))]
     for first, second in combinations(range(len(words)), 2):
         if words[first] != words[second] and ((words[first] and words[second]) or second == first + 1):
             yield _Pair(first, second, words[first], words[second])
@@ -215,7 +215,7 @@ def _has_another_reading(file: Outline, call: Call, pair: _Pair, uses: _Uses) ->
         return True
     beside = file.calls(range(call.row, call.row + 1))
     return any(
-        _words_of(other.arguments[pair.first]) == pair.second_words
+        _words_of(other, pair.first) == pair.second_words
         for other in beside
         if other.name == call.name and len(other.arguments) > pair.first
     )
@@ -229,7 +229,7 @@ def _is_plain_from_one(
     all_of_that_name: list[tuple[Parameter, Parameter]],
 ) -> bool:
     """Whether one argument has the very name of the next parameter, in a function that cannot be mistaken."""
-    one, other = (_name_of(call.arguments[at]) for at in pair.places)
+    one, other = (_name_of(call, at) for at in pair.places)
     is_exact = (
         pair.first_words == _stems(second.name) and one.endswith("s") == second.name.endswith("s")
     ) or (pair.second_words == _stems(first.name) and other.endswith("s") == first.name.endswith("s"))
@@ -255,17 +255,17 @@ def _is_plain_from_one(
 
 
 def _passes_the_receiver(file: Outline, call: Call) -> bool:
-    """As in `Base.method(self, a, b)`, where the arguments are one place further on."""
+    """Whether the arguments are one place further on, as in `Base.method(self, a, b)`."""
     is_on_a_class = call.receiver.rstrip(".:").rpartition(".")[2].lstrip("_")[:1].isupper()
     return (
-        file.language in ("python", "rust")
+        file.traits.passes_the_receiver
         and is_on_a_class
         and bool(_RECEIVER.match(text_of(call.arguments[0])))
     )
 
 
 def _by_other_calls(file: Outline, call: Call, pair: _Pair, uses: _Uses) -> Doubt | None:
-    """Only the very same names count here, and a function that copies takes them either way round."""
+    """Doubt a pair whose very names the other calls give the other way round."""
     one, other = pair.telling_words
     candidates = uses.having((pair.first, other), (pair.second, one))
     if len(candidates) < _FEWEST_OTHER_CALLS or _COPIES.search(call.name) or min(map(len, one | other)) < 2:
@@ -278,10 +278,11 @@ def _by_other_calls(file: Outline, call: Call, pair: _Pair, uses: _Uses) -> Doub
         len(one.parameters) <= pair.second and one.accepts(call.arity) for _, one in uses.definitions
     )
     if is_a_list or any(
-        Call.of(call.arguments[at]) and text_of(call.arguments[at]).endswith(")") for at in pair.places
+        Call.of(call.arguments[at], call.reader) and text_of(call.arguments[at]).endswith(")")
+        for at in pair.places
     ):
         return None  # its places have no meaning of their own
-    if file.family == "cpp" and any(_has_two_types(one, pair) for _, one in uses.definitions):
+    if file.traits.checks_argument_types and any(_has_two_types(one, pair) for _, one in uses.definitions):
         return None  # the compiler would have said so
     others = [
         m for m in candidates if m.call and _has_one_owner(m.call, call) and _is_reversed(m.call, call, pair)
@@ -295,14 +296,14 @@ def _has_two_types(definition: Definition, pair: _Pair) -> bool:
 
 
 def _has_one_owner(one: Call, other: Call) -> bool:
-    """A callback is a parameter in one place and a field in the next, as with `app` and `self.app`."""
+    """Whether two calls have one receiver. A callback may be `app` here and `self.app` there."""
     return one.owner == other.owner or (one.owner in _OWN and other.owner in _OWN)
 
 
 def _is_reversed(other: Call, call: Call, pair: _Pair) -> bool:
     if other.name != call.name or len(other.arguments) <= pair.second:
         return False
-    return [_words_of(other.arguments[at]) for at in pair.places] == [pair.second_words, pair.first_words]
+    return [_words_of(other, at) for at in pair.places] == [pair.second_words, pair.first_words]
 
 
 def _is_meant(file: Outline, call: Call, pair: _Pair) -> bool:

@@ -115,7 +115,7 @@ def _is_restated(undoing: Undoing, mends: list[Rewrite], edited: EditedFile) -> 
 
 
 def _is_behaviour(undoing: Undoing, edited: EditedFile) -> bool:
-    """A rename is none, nor is a declaration outside functions that gives no value."""
+    """Whether what is undone does something. A rename does not, nor does a bare declaration."""
     lines = [*undoing.removed, *filter(None, [undoing.written])]
     if any(line.is_directive for line in lines) or all(
         is_about_a_version(line.text.encode()) for line in lines
@@ -144,7 +144,7 @@ def _is_behaviour(undoing: Undoing, edited: EditedFile) -> bool:
 
 
 def _only_declares(line: Line) -> bool:
-    """As in `int first, last;`, or the end of a signature."""
+    """Whether a line is like `int first, last;`, or the end of a signature."""
     if line.tokens[0] == ")" or (line.tokens[0] in ("let", "var") and "=" not in line.tokens):
         return True
     marks = {token for token in line.tokens if not token.isidentifier()}
@@ -157,7 +157,7 @@ def _only_declares(line: Line) -> bool:
 
 
 def _sets_an_unused_variable(line: Line, rewrite: Rewrite, edited: EditedFile) -> bool:
-    """A variable or a field goes with its last use, which is the place to look at."""
+    """Whether a line sets a variable or a field whose last use goes too. That is the place to look at."""
     if line.tokens[0] in ("self", "this") and line.tokens[3:4] in (("=",), (":",)):
         return (
             not edited.new.offsets_of(line.tokens[2])
@@ -186,7 +186,11 @@ def _is_made_up_for(undoing: Undoing, fix: Touch, edited: EditedFile, reading: R
         for other in file.rewrites:
             is_near = file is edited and other.function == undoing.rewrite.function
             shared = lost & other.gained.keys()
-            if is_near and DECIDES & other.gained.keys() and 2 * len(shared) >= len(lost) > 0:
+            if (
+                is_near
+                and (DECIDES | edited.new.traits.checking_words) & other.gained.keys()
+                and 2 * len(shared) >= len(lost) > 0
+            ):
                 return True
             if len(shared) > 1 and 4 * len(shared) >= 3 * len(lost):
                 return True

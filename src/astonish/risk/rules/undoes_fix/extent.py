@@ -16,7 +16,7 @@ _MOST_OTHER_LINES = 3  # changed in the function, where only a part is undone
 def is_worth_telling(
     undoing: Undoing, edited: EditedFile, fix: Commit, mends: Sequence[Rewrite], reading: Reading
 ) -> bool:
-    """`mends` are the fix's rewrites in all its files."""
+    """Whether enough of a fix goes, and by accident. `mends` are the fix's rewrites in all its files."""
     wrote, took = _net_lines(mends)
     writes, takes = _net_lines([rewrite for file in reading.files for rewrite in file.rewrites])
     share = (len(wrote & takes) + len(took & writes)) / max(len(wrote) + len(took), 1)
@@ -24,7 +24,7 @@ def is_worth_telling(
     if _lives_on(undoing, took, reading):
         return False
     subject, changed = reading.subjects_for(edited), [*rewrite.lost, *rewrite.gained]
-    decides = not DECIDES.isdisjoint(changed)
+    decides = not (DECIDES | edited.new.traits.checking_words).isdisjoint(changed)
     if NEEDLESS.search(subject) and not decides:  # a fix's condition often looks needless, and is not
         return False
     if share >= _WHOLE or not (wrote or took):

@@ -7,7 +7,7 @@ from astonish.risk.rules.doubts import Doubt, quoted, shown
 from astonish.syntax.outline.definitions import Definition
 from astonish.syntax.outline.files import Outline
 from astonish.syntax.outline.lines import Line
-from astonish.syntax.outline.nodes import bare, field, rows_of, text_of
+from astonish.syntax.outline.nodes import bare, rows_of, text_of
 from astonish.syntax.outline.words import Subwords, respelled, subwords
 
 _REACH = 600  # rows, between the accessors of one class
@@ -69,9 +69,8 @@ def _accessor(function: Definition) -> _Accessor | None:
         return None
     if not (found := _PLAIN_ACCESS.fullmatch(text_of(body))):
         return None
-    name, parameters = function.name, [parameter.name for parameter in function.parameters]
-    if function.node.type == "accessor_declaration" and (listed := function.node.parent) and listed.parent:
-        name, parameters = text_of(field(listed.parent, "name") or listed), ["value"] if name != "get" else []
+    own = function.name, [parameter.name for parameter in function.parameters]
+    name, parameters = function.reader.property_of(function.node) or own
     is_plain = parameters == ([found["value"]] if found["value"] else [])
     return (
         _Accessor(function, name, found["field"], bool(found["value"]), found["receiver"] or "")

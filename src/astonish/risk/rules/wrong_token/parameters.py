@@ -1,7 +1,8 @@
 """A parameter that is never used, while its sibling is used twice."""
 
 from astonish.risk.rules.doubts import Doubt, quoted, shown
-from astonish.syntax.outline.definitions import Definition, Parameter
+from astonish.syntax.languages.records.reader import Parameter
+from astonish.syntax.outline.definitions import Definition
 from astonish.syntax.outline.files import Outline
 from astonish.syntax.outline.lines import Line
 from astonish.syntax.outline.nodes import holds, rows_of, text_of
@@ -50,7 +51,7 @@ def _uses(file: Outline, function: Definition, name: str) -> list[Use]:
 
 
 def _is_key(line: Line, at: int) -> bool:
-    """As in `f(width=1)` and `{width: 1}`."""
+    """Whether a name is a key, as in `f(width=1)` and `{width: 1}`."""
     return line.after(at) in ("=", ":") and (at == 0 or line.tokens[at - 1] in ("(", ",", "{"))
 
 
@@ -88,7 +89,6 @@ def _meant_for(
         unused.name,
         sibling.name,
     )
-    is_named = function.header.child_by_field_name("name") or function.node.type == "function_definition"
-    if are_a_pair and is_named and (line is other or line.shape == other.shape):
+    if are_a_pair and not function.is_closure and (line is other or line.shape == other.shape):
         return first if is_first_meant else second
     return None

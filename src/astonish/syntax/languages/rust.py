@@ -1,14 +1,27 @@
-"""The layout of Rust."""
+"""Rust."""
 
 import re
+from typing import ClassVar
 
 from tree_sitter import Node
 
+from astonish.syntax.languages.records.language import Language
+from astonish.syntax.languages.records.locals import Locals
+from astonish.syntax.languages.records.naming import Naming, spelled
+from astonish.syntax.languages.records.reader import Reader
+from astonish.syntax.languages.records.traits import Awaiting, Traits
 from astonish.syntax.layout import literals
 from astonish.syntax.layout.brackets import Grouping
 from astonish.syntax.layout.imports import in_any_order
-from astonish.syntax.layout.notes import Layout, Notes, Passage, Site, followed_by, parts
+from astonish.syntax.layout.notes import (
+    Layout,
+    Notes,
+    Passage,
+    Site,
+    followed_by,
+)
 from astonish.syntax.layout.separators import CLOSER, drop_if_first, trailing_comma
+from astonish.syntax.outline.nodes import field, kinds, parts
 
 _PRECEDENCE = """
     right return_expression break_expression closure_expression
@@ -104,7 +117,7 @@ def _keeps_place(item: Node) -> bool:
     return item.child_by_field_name("body") is not None
 
 
-RUST = Layout(
+_LAYOUT = Layout(
     {
         "parenthesized_expression": Grouping(
             _PRECEDENCE,
@@ -122,6 +135,75 @@ RUST = Layout(
         "string_literal": _string,
         "macro_invocation": _macro,
         "extern_modifier": _abi,
-        f"{_IMPORTS} attribute_item": in_any_order(_IMPORTS, _keeps_place),
+        f"{_IMPORTS} attribute_item": in_any_order(_IMPORTS, _keeps_place, attribute="attribute_item"),
     }
+)
+
+
+class _Naming(Naming):
+    bindings: ClassVar = {"assignment_expression": "left", "let_declaration": "pattern"}
+
+    def scope(self, node: Node, text: bytes) -> str:
+        if node.type != "impl_item":
+            return super().scope(node, text)
+        owner, trait = spelled(field(node, "type"), text), spelled(field(node, "trait"), text)
+        return f"<{owner} as {trait}>" if trait else owner.partition("<")[0]
+
+
+class _Locals(Locals):
+    members = kinds("scoped_identifier.name")
+    declarations = kinds("let_condition")
+
+
+class _Reader(Reader):
+    names = kinds("field_identifier identifier type_identifier")
+    wrappers = kinds("parenthesized_expression")
+    named_by_first_part = kinds("generic_type")
+    named_by_last_part = kinds("await_expression scoped_type_identifier")
+    argument_lists = kinds("arguments")
+    entry_lists = kinds("arguments field_initializer_list")
+    awaits = kinds("await_expression")
+    passing = kinds("parenthesized_expression")
+    statements = kinds("expression_statement")
+    assignments = kinds("assignment_expression let_declaration")
+    tests = kinds(
+        "binary_expression if_expression let_condition match_expression try_expression unary_expression"
+    )
+    returns = kinds("return_expression")
+    ifs = kinds("if_expression")
+    blocks = kinds("block")
+    classes = kinds("struct_expression struct_item")
+    signatures = kinds("function_signature_item")
+    not_parameters = kinds("self_parameter")
+    gathering_parameters = kinds("variadic_parameter")
+
+    def only_passes_failure_on(self, holder: Node) -> bool:
+        return (
+            holder.type == "try_expression"
+            and holder.parent is not None
+            and holder.parent.type in self.statements
+        )
+
+
+RUST = Language(
+    name="rust",
+    grammar="tree_sitter_rust:language",
+    extensions=".rs",
+    functions="closure_expression function_item",
+    scopes="impl_item mod_item trait_item",
+    strings="char_literal raw_string_literal string_literal",
+    keywords="crate mutable_specifier primitive_type self super",
+    branches="for_expression if_expression loop_expression match_arm while_expression",
+    calls="call_expression macro_invocation",
+    imports="extern_crate_declaration use_declaration",
+    comments="block_comment line_comment shebang",
+    naming=_Naming(),
+    layout=_LAYOUT,
+    locals=_Locals(),
+    reader=_Reader(),
+    traits=Traits(
+        awaiting=Awaiting(is_lazy=True, is_suffix=True, is_often_passed=True),
+        passes_the_receiver=True,
+        inline_tests=rb"(?m)^#\[cfg\((?:all\()?test\b.*\]\s*(?:#.*\s*)*mod \w+ \{",
+    ),
 )

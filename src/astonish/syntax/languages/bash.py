@@ -1,20 +1,22 @@
-"""The layout of Ruby and of the shell, where white space parts a command's arguments."""
+"""Bash, and the shells like it. White space parts a command's arguments."""
 
 import re
 
+from astonish.syntax.directives import Directives, batch_options
+from astonish.syntax.languages.records.language import Language
+from astonish.syntax.languages.records.reader import Reader
+from astonish.syntax.languages.records.traits import Traits
 from astonish.syntax.layout import literals
-from astonish.syntax.layout.notes import Layout, Notes, Site, followed_by, under
-from astonish.syntax.layout.separators import keep_semicolons, trailing_comma
+from astonish.syntax.layout.notes import (
+    Layout,
+    Notes,
+    Site,
+    under,
+)
+from astonish.syntax.layout.separators import keep_semicolons
+from astonish.syntax.outline.nodes import kinds
 
 _either_shell_quote = literals.interpolating(rb"[\\$`]")
-
-
-def _heredoc(site: Site, notes: Notes) -> None:
-    """Ruby's `<<~` takes the margin off, and its last line may be indented in any case."""
-    body, newline, last = notes.of(site.node).rpartition(b"\n")
-    start = site.node.start_byte
-    is_squiggly = b"<<~" in notes.text[notes.text.rfind(b"\n", 0, start) + 1 : start]
-    notes.spell(site.node, (literals.without_margin(body) if is_squiggly else body) + newline + last.strip())
 
 
 def _here_document(site: Site, notes: Notes) -> None:
@@ -54,21 +56,7 @@ def _test_bracket(site: Site, notes: Notes) -> None:
         notes.spell(node, b"unspaced " + notes.of(node))
 
 
-RUBY = Layout(
-    {
-        ",": trailing_comma(
-            followed_by(rb"[)\]}]", comment=rb"#[^\n]*"),
-            tuples="left_assignment_list destructured_left_assignment",
-        ),
-        "integer float": literals.number(),
-        "string": literals.string(literals.interpolating(rb"\\|#[{$@]"), holes="interpolation"),
-        "heredoc_body": _heredoc,
-    },
-    optional=";",
-    sequences="program body_statement block_body then else do begin ensure parenthesized_statements",
-    starts="unary splat_argument hash_splat_argument block_argument array parenthesized_statements",
-)
-SHELL = Layout(
+_LAYOUT = Layout(
     {
         "c_style_for_statement": keep_semicolons,
         "string raw_string": literals.string(_shell_string),
@@ -81,4 +69,37 @@ SHELL = Layout(
     sequences="""command declaration_command unset_command for_statement array file_redirect test_command
         binary_expression unary_expression ERROR""",
     starts="command declaration_command unset_command variable_assignment variable_assignments file_redirect",
+    keeps_carriage_returns=True,
+)
+
+
+class _Reader(Reader):
+    names = kinds("variable_name word")
+    wrappers = kinds("command_name parenthesized_expression")
+    nameless = kinds("subscript")
+    passing = kinds("parenthesized_expression")
+    subscripts = kinds("subscript")
+    tests = kinds("binary_expression elif_clause if_statement unary_expression while_statement")
+    ifs = kinds("elif_clause if_statement")
+    else_ifs = kinds("elif_clause")
+    choices = kinds("ternary_expression")
+    blocks = kinds("compound_statement")
+    plain_functions = kinds("function_definition")
+
+
+BASH = Language(
+    name="bash",
+    grammar="tree_sitter_bash:language",
+    extensions=".sh .bash .ksh .zsh",
+    interpreters="sh bash dash ksh zsh",
+    functions="function_definition",
+    strings="ansi_c_string heredoc_body raw_string string translated_string",
+    branches="c_style_for_statement case_item elif_clause for_statement if_statement while_statement",
+    calls="command",
+    layout=_LAYOUT,
+    directives=Directives((batch_options,)),
+    reader=_Reader(),
+    traits=Traits(
+        brackets_are_optional=True, results_are_statuses=True, variable_in_strings=r"\$\{?([A-Za-z_]\w*)"
+    ),
 )

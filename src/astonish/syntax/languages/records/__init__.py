@@ -1,0 +1,1 @@
+"""The terms in which each language's file describes it."""
