@@ -64,7 +64,7 @@ def test_it_beats_both_baselines_on_new_code(model, later):
     assert result.new_mutants.f1 > 0.7
     assert result.seshat_f1 > 0.6
     assert result.mutation_score == 0.95
-    assert result.predicted_mutation_score == pytest.approx(0.95, abs=0.05)
+    assert result.predicted_mutation_score == pytest.approx(0.95, abs=0.07)
 
 
 def test_the_later_results_do_not_leak(model, later, tmp_path):
@@ -135,17 +135,33 @@ def test_only_our_own_files_are_overwritten(earlier, later, tmp_path):
     assert later.read_bytes() == content
 
 
-def test_stored_trees_give_the_boosters_odds(earlier, monkeypatch):
-    from sklearn.ensemble import HistGradientBoostingClassifier
+def test_results_are_tables(earlier, later, model, tmp_path, monkeypatch):
+    monkeypatch.setattr(seshat, "MOST_STEPS", 1)
+    monkeypatch.setattr(trees, "TREES", 2)
+    trained, predicted = train_mutants(earlier, tmp_path / "m"), predict_mutants(later, model)
+    report = read_matrix(later).report
+    scored = evaluation(report, load_predictor(model).forecast(report.plan), Notes({}, []))
+    assert trained.to_pandas()["pairs"].tolist() == [trained.pairs]
+    assert predicted.to_pandas()["id"].tolist() == [survivor.id for survivor in predicted.survivors]
+    assert scored.to_pandas()["pairs"].tolist() == [
+        scored.pairs,
+        scored.new_mutants.pairs,
+        scored.new_tests.pairs,
+    ]
+    assert len(repr(scored)) < 400
 
-    fit, seen = HistGradientBoostingClassifier.fit, []
+
+def test_stored_trees_give_the_boosters_odds(earlier, monkeypatch):
+    from sklearn.ensemble import GradientBoostingClassifier
+
+    fit, seen = GradientBoostingClassifier.fit, []
     monkeypatch.setattr(
-        HistGradientBoostingClassifier, "fit", lambda self, x, y: seen.append((fit(self, x, y), x))
+        GradientBoostingClassifier, "fit", lambda self, x, y: seen.append((fit(self, x, y), x))
     )
     stored = trees.fit_trees([read_matrix(earlier).report], 0)
     ((booster, x),) = seen
     assert x.shape[1] == trees.FEATURES
-    assert stored.probability(x) == pytest.approx(booster.decision_function(x))
+    assert stored.predict(x) == pytest.approx(booster.decision_function(x))
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from astonish.history.function_trees import FunctionTrees
 from astonish.history.git.repository import Repository
 from astonish.history.opening import open_history
 from astonish.risk.models.paper import embedding
-from astonish.risk.models.paper.forest import RandomForest
+from astonish.risk.models.paper.forest import grow_forest
 
 
 def test_the_stored_forest_votes_as_scikit_learns_does():
@@ -22,7 +22,7 @@ def test_the_stored_forest_votes_as_scikit_learns_does():
         RandomForestClassifier(200, random_state=3).fit(x[:150], is_buggy[:150]).predict_proba(x[150:])[:, 1]
     )
     plain, sampled = (
-        RandomForest.fit(x[:150], is_buggy[:150], enn, 3, 2).probability(x[150:]) for enn in (False, True)
+        grow_forest(x[:150], is_buggy[:150], enn, 3, 2).predict(x[150:]) for enn in (False, True)
     )
     assert plain == pytest.approx(theirs)
     assert sampled.mean() > plain.mean() + 0.05

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from astonish.assist.mutants.matrix import UNKNOWN, Reading
+from astonish.assist.mutants.matrix import UNKNOWN, Plan, Reading
 from astonish.assist.mutants.reading import read_matrix, read_plan
 from astonish.assist.mutants.results import (
     MutantEvaluation,
@@ -14,7 +14,9 @@ from astonish.assist.mutants.results import (
     evaluation,
     prediction,
 )
+from astonish.core.arrays import Array
 from astonish.core.errors import AstonishError, check_top
+from astonish.core.files import check_replaceable, first_bytes
 from astonish.core.progress import Progress, shown, silent
 from astonish.core.tables import write_csv
 from astonish.core.text import printable
@@ -36,7 +38,7 @@ def evaluate_mutants(
 
     `source` is for PIT and Major: one folder for all reports, or one for each, with the test's last.
     """
-    *earlier, later = readings = _read([*_some(train), Path(test)], source, progress)
+    *earlier, later = readings = _read([*_training_paths(train), Path(test)], source, progress)
     from astonish.assist.mutants.predictor import Predictor
 
     predictor = Predictor.fit([reading.report for reading in earlier], seed, jobs, progress)
@@ -54,16 +56,22 @@ def train_mutants(
     progress: Progress = silent,
 ) -> MutantTraining:
     """Learn from full kill matrices, oldest first, and write the model to `output`."""
-    readings = _read(_some(reports), source, progress)
+    readings = _read(_training_paths(reports), source, progress)
     from astonish.assist.mutants.model_file import check_output, save_predictor
     from astonish.assist.mutants.predictor import Predictor
 
     check_output(Path(output))
     matrices = [reading.report for reading in readings]
     save_predictor(Predictor.fit(matrices, seed, jobs, progress), Path(output))
-    mutants = sum(len(matrix.fates) for matrix in matrices)
-    pairs = sum(int((matrix.kills != UNKNOWN).sum()) for matrix in matrices)
-    return MutantTraining(str(output), len(matrices), mutants, pairs, *_notes(readings))
+    notes = _notes(readings)
+    return MutantTraining(
+        output=str(output),
+        reports=len(matrices),
+        mutants=sum(len(matrix.fates) for matrix in matrices),
+        pairs=sum(int((matrix.kills != UNKNOWN).sum()) for matrix in matrices),
+        skipped=notes.skipped,
+        warnings=notes.warnings,
+    )
 
 
 def predict_mutants(
@@ -80,7 +88,7 @@ def predict_mutants(
     """
     check_top(top)
     if matrix is not None:
-        _check_matrix_file(Path(matrix))
+        check_replaceable(Path(matrix), "a predicted matrix", _is_a_matrix)
     reading = read_plan(Path(report), None if source is None else Path(source))
     from astonish.assist.mutants.model_file import load_predictor
 
@@ -91,21 +99,22 @@ def predict_mutants(
             f"{model} knows none of these mutants; train on an earlier version of this project"
         )
     if matrix is not None:
-        places = [(printable(mutant.id), printable(mutant.path), mutant.line) for mutant in plan.mutants]
-        tests = [[*map(printable, test)] for test in plan.tests]
-        pairs = zip(plan.rows, plan.columns, forecast.kill.round(4), strict=True)
-        write_csv(Path(matrix), _MATRIX_COLUMNS, ((*places[m], *tests[t], kill) for m, t, kill in pairs))
+        _write_matrix(Path(matrix), plan, forecast.kill)
     return prediction(plan, forecast, top, notes)
 
 
-def _check_matrix_file(path: Path) -> None:
-    if path.is_file():
-        with path.open("rb") as stream:
-            if stream.readline(100).strip() not in (b"", ",".join(_MATRIX_COLUMNS).encode()):
-                raise AstonishError(f"{path} exists and is not a predicted matrix; choose another name")
+def _is_a_matrix(path: Path) -> bool:
+    return first_bytes(path).partition(b"\n")[0].strip() == ",".join(_MATRIX_COLUMNS).encode()
 
 
-def _some(reports: Paths) -> list[Path]:
+def _write_matrix(path: Path, plan: Plan, kills: Array) -> None:
+    places = [(printable(mutant.id), printable(mutant.path), mutant.line) for mutant in plan.mutants]
+    tests = [(printable(test.file), printable(test.name)) for test in plan.tests]
+    pairs = zip(plan.rows, plan.columns, kills.round(4), strict=True)
+    write_csv(path, _MATRIX_COLUMNS, ((*places[mutant], *tests[test], kill) for mutant, test, kill in pairs))
+
+
+def _training_paths(reports: Paths) -> list[Path]:
     if not (paths := as_paths(reports)):
         raise AstonishError("give at least one report to train on")
     return paths
@@ -115,7 +124,9 @@ def _read(paths: Sequence[Path], source: Paths, progress: Progress) -> list[Read
     folders: list[Path | None] = [*as_paths(source)] or [None]
     if len(folders) not in (1, len(paths)):
         raise AstonishError(f"give --source once, or once for each of the {len(paths)} reports")
-    located = zip(paths, folders * (len(paths) // len(folders)), strict=True)
+    if len(folders) == 1:
+        folders = [folders[0] for _ in paths]
+    located = zip(paths, folders, strict=True)
     return [read_matrix(path, folder) for path, folder in shown(progress, "Reading reports", located)]
 
 

@@ -18,7 +18,10 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Evidence:
-    """Arrays here have the earlier version's mutants, tests or pairs first, and then the new version's."""
+    """The features of a new version's pairs that come from an earlier version.
+
+    Arrays here have the earlier version's mutants, tests or pairs first, and then the new version's.
+    """
 
     def __init__(self, layout: Layout, earlier: Report, match: Match) -> None:
         self._layouts, self._earlier, self._match = (Layout(earlier.plan), layout), earlier, match
@@ -43,9 +46,9 @@ class Evidence:
     def _likenesses(self, pairs: Array) -> Iterator[Array]:
         """Each way in which two pairs can be alike, as a key for each pair."""
         rows, columns = self._rows[pairs], self._columns[pairs]
-        functions = self._followed(lambda m: (m.path, m.function))
-        files = self._followed(lambda m: m.path)
-        line = self._followed(lambda m: (m.path, m.function, plain(m.code)))[rows]
+        functions = self._groups_across_versions(lambda m: (m.path, m.function))
+        files = self._groups_across_versions(lambda m: m.path)
+        line = self._groups_across_versions(lambda m: (m.path, m.function, plain(m.code)))[rows]
         mutant, function, test = self._same_mutant[rows], functions[rows], self._same_test[columns]
         shape = numbered(map(kind, self._mutants))[rows]
         operator = numbered(m.operator for m in self._mutants)[rows]
@@ -70,7 +73,7 @@ class Evidence:
                 keys = (keys + part.astype(np.uint64)) * _ODD
             yield keys
 
-    def _followed(self, key: Callable[[Mutant], Hashable]) -> Array:
+    def _groups_across_versions(self, key: Callable[[Mutant], Hashable]) -> Array:
         """Groups of mutants. One that was renamed takes the number that most of its mutants had."""
         groups, first_new = numbered(map(key, self._mutants)), len(self._earlier.plan.mutants)
         matched = np.flatnonzero(self._match.mutants != UNKNOWN)

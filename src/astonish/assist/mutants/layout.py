@@ -30,7 +30,7 @@ _STEPS = (-2, -1, 1, 2)
 
 
 def numbered(keys: Iterable[Hashable]) -> Array:
-    """Equal keys get equal numbers, in order of first appearance."""
+    """Number the keys in order of first appearance, so that equal keys get equal numbers."""
     numbers: dict[Hashable, int] = {}
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)
 
@@ -55,6 +55,8 @@ def unit_rows(rows: Array, columns: Array, weights: Array, shape: tuple[int, int
 
 
 class Layout:
+    """The features of a version's pairs that need no earlier version."""
+
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         mutants, tests = plan.mutants, plan.tests
@@ -63,7 +65,7 @@ class Layout:
         # A run is a stretch of mutants with the same tests: about a basic block.
         tests_of = np.split(plan.columns, self._covering.cumsum()[:-1])
         coverage = numbered(part.tobytes() for part in tests_of)
-        starts_run = np.diff(coverage, prepend=-1) | np.diff(self.functions, prepend=-1) != 0
+        starts_run = (np.diff(coverage, prepend=-1) != 0) | (np.diff(self.functions, prepend=-1) != 0)
         self._run, self._run_starts = starts_run.cumsum() - 1, np.flatnonzero(starts_run)
         self._last_inside = _last_inside(mutants)
         self._words = word_sets(
@@ -93,7 +95,7 @@ class Layout:
         ]
 
     def _of_mutants(self) -> list[Array]:
-        """Sizes are left out: trees use them to learn single mutants by heart."""
+        """The features of each mutant alone. Sizes are left out: trees use them to learn mutants by heart."""
         mutants, covering = self.plan.mutants, np.maximum(self._covering, 1)
         busiest = np.ones(len(mutants))
         np.maximum.at(busiest, self.functions, covering)

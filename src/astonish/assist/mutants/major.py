@@ -24,7 +24,7 @@ def is_major(path: Path) -> bool:
 
 
 def read_major(path: Path, source: Path | None) -> Reading:
-    """`path` is any of the files; the others are found beside it."""
+    """Read a run of Major. `path` is any of its files, and the others are found beside it."""
     log, test_map, coverage_map, kill_map = (
         _beside(path, name) for name in (LOG, "testMap.csv", "covMap.csv", "killMap.csv")
     )
@@ -46,11 +46,14 @@ def read_major(path: Path, source: Path | None) -> Reading:
         Entry(mutant, Fate.KILLED if n in killers else not_killed, covering.get(n, ()), killers.get(n, ()))
         for n, mutant in mutants.items()
     ]
-    return Reading(assemble(path, entries, tests), REMEDY, not killers, warnings)
+    return Reading(assemble(path, entries, tests), REMEDY, is_partial=not killers, warnings=warnings)
 
 
 def _beside(path: Path, name: str) -> Path | None:
-    """Runs may share a log: 7f.0.killMap.csv goes with 7f.0.testMap.csv and 7f.mutants.log."""
+    """Find another file of the same run, if there is one.
+
+    Runs may share a log: 7f.0.killMap.csv goes with 7f.0.testMap.csv and 7f.mutants.log.
+    """
     prefix = _FILE_NAME.sub(r"\1", path.name)
     shorter = (prefix[: dot.end()] for dot in reversed([*re.finditer(r"^|\.", prefix)]))
     return next(
@@ -68,10 +71,20 @@ def _mutants(log: Path, source: Path | None) -> tuple[dict[str, Mutant], list[st
     sources = Sources(log, source, (_file(record[2]) for record in records))
     mutants = {}
     for name, operator, owner, method, line, before, after in records:
-        file, place = _file(owner), (int(line), int(name))
-        function = f"{owner.rpartition('.')[2]}.{method}"
-        texts = sources.line(file, int(line)), before[:MAX_TEXT], after[:MAX_TEXT]
-        mutants[name] = Mutant(name, sources.path(file), *place, *place, function, operator, *texts)
+        file = _file(owner)
+        mutants[name] = Mutant(
+            id=name,
+            path=sources.path(file),
+            line=int(line),
+            column=int(name),  # Major numbers the mutants of a line in their order
+            end_line=int(line),
+            end_column=int(name),
+            function=f"{owner.rpartition('.')[2]}.{method}",
+            operator=operator,
+            code=sources.line(file, int(line)),
+            before=before[:MAX_TEXT],
+            after=after[:MAX_TEXT],
+        )
     if 2 * sum(bool(m.code) and m.before[:3] not in m.code for m in mutants.values()) > len(mutants):
         sources.warn_of_other_version()
     return mutants, sources.warnings
@@ -93,7 +106,7 @@ def _tests_of_mutants(path: Path, mutants: Container[str], tests: Container[str]
 
 
 def _tests(path: Path) -> dict[str, Test]:
-    """A name is "a.BTest::adds", "a.BTest[adds]" or "a.BTest"."""
+    """The tests by their numbers. A name is "a.BTest::adds", "a.BTest[adds]" or "a.BTest"."""
     tests = {}
     for line, (number, name) in read_columns(path, ("testno", "testname"), content=read_bytes(path)):
         if not (number.isdecimal() and name):

@@ -73,19 +73,19 @@ def _traits(mutants: Sequence[Mutant]) -> list[_Traits]:
     around = {line: (codes[number], codes[number + 2]) for number, line in enumerate(lines)}
     return [
         _Traits(
-            m.path,
-            m.function,
-            around[m.path, m.line],
-            lines[m.path, m.line],
-            plain(m.before),
-            (m.operator, plain(m.after)),
+            path=m.path,
+            function=m.function,
+            around=around[m.path, m.line],
+            code=lines[m.path, m.line],
+            before=plain(m.before),
+            change=(m.operator, plain(m.after)),
         )
         for m in mutants
     ]
 
 
 def _paired(new: Sequence[_Item], old: Sequence[_Item], keys: Sequence[Callable[[_Item], Hashable]]) -> Array:
-    """One to one, by each key in turn. Those that share a key pair off in their order."""
+    """Each new item's old partner, or UNKNOWN. Keys are tried in turn, and ties pair off in order."""
     partners = np.full(len(new), UNKNOWN)
     for key in keys:
         waiting: defaultdict[Hashable, deque[int]] = defaultdict(deque)

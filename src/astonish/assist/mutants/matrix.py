@@ -103,7 +103,10 @@ class Reading(NamedTuple):
 
 
 def assemble(path: Path, entries: Iterable[Entry], tests: Mapping[str, Test]) -> Report:
-    """A killer that does not cover its mutant makes no pair: the pairs must not depend on the results."""
+    """Make a report of what a reader found.
+
+    A killer that does not cover its mutant makes no pair: the pairs must not depend on the results.
+    """
     entries = sorted(entries, key=lambda entry: _position(entry.mutant))
     check_pairs(path, sum(len(entry.covered_by) for entry in entries))
     numbers = {name: number for number, name in enumerate(tests)}
@@ -122,7 +125,7 @@ def assemble(path: Path, entries: Iterable[Entry], tests: Mapping[str, Test]) ->
 
 
 def _position(mutant: Mutant) -> tuple[str, int, int, int, int, str, str]:
-    """Outer before inner. Tools list mutants as their runs end, and that order would give results away."""
+    """A key for the order of the source, outer before inner. A tool's own order would give results away."""
     start, end = (mutant.line, mutant.column), (-mutant.end_line, -mutant.end_column)
     return mutant.path, *start, *end, mutant.operator, mutant.after
 

@@ -1,7 +1,6 @@
 """A predictor on disk: its network, its trees, and the matrices that it recalls."""
 
 import json
-from contextlib import suppress
 from pathlib import Path
 from typing import get_type_hints
 
@@ -14,25 +13,24 @@ from astonish.assist.mutants.predictor import Predictor
 from astonish.assist.mutants.trees import FEATURES
 from astonish.core.arrays import Array, pack, unpack
 from astonish.core.errors import AstonishError
+from astonish.core.files import check_replaceable
 from astonish.core.storage import load_arrays, prefixed, save_arrays, under
-from astonish.risk.models.paper.forest import RandomForest
+from astonish.models.forest import StoredForest
 
 FORMAT = 1  # it also stands for the trees' features: a change to those needs a new format
 _KIND = "mutants"
+_LEAF_VALUES = "buggy"  # their name in the file
 
 
 def check_output(path: Path) -> None:
-    with suppress(AstonishError):
-        if not path.exists() or (
-            path.is_file() and (not path.stat().st_size or _is_ours(load_arrays(path)[1]))
-        ):
-            return
-    raise AstonishError(f"{path} exists and is not a mutant model; choose another name")
+    check_replaceable(path, "a mutant model", _holds_a_model)
 
 
 def save_predictor(predictor: Predictor, path: Path) -> None:
     check_output(path)
-    arrays = prefixed("seshat.", predictor.seshat.to_arrays()) | prefixed("trees.", predictor.trees._asdict())
+    trees = predictor.trees._asdict()
+    trees[_LEAF_VALUES] = trees.pop("value")
+    arrays = prefixed("seshat.", predictor.seshat.to_arrays()) | prefixed("trees.", trees)
     for number, report in enumerate(predictor.reports):
         plan = report.plan
         text = np.frombuffer(json.dumps([plan.mutants, plan.tests]).encode(), np.uint8)
@@ -58,12 +56,19 @@ def load_predictor(path: Path) -> Predictor:
         raise AstonishError(f"{path} is damaged ({error})") from error
 
 
+def _holds_a_model(path: Path) -> bool:
+    try:
+        return _is_ours(load_arrays(path)[1])
+    except AstonishError:
+        return False
+
+
 def _is_ours(facts: dict[str, object]) -> bool:
     return facts.get("kind") == _KIND
 
 
-# Compiled loops index these arrays without checking, so the checks are here.
 def _report(packed: Array) -> Report:
+    """Unpack and check a matrix. Compiled loops index its arrays without checking."""
     text, covering, columns, kills, fates = unpack(
         packed.tobytes(), [*map(np.dtype, ("u1", "i8", "i8", "i1", "i1"))]
     )
@@ -83,16 +88,9 @@ def _report(packed: Array) -> Report:
     )
 
 
-def _trees(arrays: dict[str, Array]) -> RandomForest:
-    trees = RandomForest(**arrays)
-    count = len(trees.feature)
-    root = trees.roots.repeat(np.diff(trees.roots, append=count))
-    children, own = trees.children + root[:, None], np.arange(count)[:, None]
-    if not (
-        len(root) == len(trees.threshold) == len(trees.buggy) == count
-        and trees.children.shape == (count, 2)
-        and 0 <= trees.feature.min() <= trees.feature.max() < FEATURES
-        and ((children > own) & (children < count))[trees.children[:, 0] >= 0].all()
-    ):
+def _trees(arrays: dict[str, Array]) -> StoredForest:
+    values = arrays.pop(_LEAF_VALUES)
+    trees = StoredForest(**arrays, value=values)
+    if not trees.is_sound(FEATURES):
         raise ValueError("its trees do not add up")
     return trees

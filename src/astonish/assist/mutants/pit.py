@@ -32,7 +32,7 @@ def read_pit(path: Path, content: bytes, source: Path | None) -> Reading:
     if root.tag != "mutations":
         raise AstonishError(f"{path} has no <mutations>, so it is not PIT's mutations.xml")
     found = [element for element in root.iter("mutation") if element.get("status") != "NON_VIABLE"]
-    skipped = ["with status NON_VIABLE"] * len(root.findall("mutation[@status='NON_VIABLE']"))
+    skipped = ["with status NON_VIABLE" for _ in root.findall("mutation[@status='NON_VIABLE']")]
     is_partial = any(element.find("killingTests") is None for element in found)
     blocks = _tests_of_blocks(path.with_name("linecoverage.xml"))
     if is_partial and not blocks:
@@ -50,17 +50,17 @@ def _entry(number: str, element: Element, sources: Sources, blocks: _Blocks, cla
     owner, method = _text(element, "mutatedClass"), _text(element, "mutatedMethod")
     instruction, code = int(element.findtext(".//index") or 0), sources.line(file, line)
     mutant = Mutant(
-        number,
-        sources.path(file),
-        line,
-        instruction,
-        line,
-        instruction,
-        f"{owner.rpartition('.')[2]}.{method}",
-        _text(element, "mutator").rpartition(".")[2],
-        code,
-        "",  # PIT changes bytecode, and only describes the change
-        re.sub(r"(?:\w+/)+", "", element.findtext("description", "").strip()[:MAX_TEXT]),
+        id=number,
+        path=sources.path(file),
+        line=line,
+        column=instruction,
+        end_line=line,
+        end_column=instruction,
+        function=f"{owner.rpartition('.')[2]}.{method}",
+        operator=_text(element, "mutator").rpartition(".")[2],
+        code=code,
+        before="",  # PIT changes bytecode, and only describes the change
+        after=re.sub(r"(?:\w+/)+", "", element.findtext("description", "").strip()[:MAX_TEXT]),
     )
     covering, killing, succeeding = (_names(element, tag) for tag in _LISTS)
     signature = method + element.findtext("methodDescription", "").strip()
@@ -86,7 +86,7 @@ def _names(element: Element, tag: str) -> set[str]:
 
 
 def _is_in(test: str, group: str) -> bool:
-    """JUnit 5 names a group by the start of its tests' paths, and JUnit 4 by its class."""
+    """Whether a test is in a group, which JUnit 5 names by its tests' path and JUnit 4 by its class."""
     _, is_junit5, path = group.partition(".[engine:")
     return test.partition(".[engine:")[2].startswith(f"{path}/") if is_junit5 else _test(test).file == group
 
@@ -103,7 +103,10 @@ def _tests_of_blocks(path: Path) -> _Blocks:
 
 
 def _test(name: str) -> Test:
-    """From JUnit 4's "a.BTest.adds(a.BTest)", or JUnit 5's "a.BTest.[engine:e]/[class:c]/[method:adds()]"."""
+    """Split a test's name into its class and its own name.
+
+    JUnit 4 writes "a.BTest.adds(a.BTest)", and JUnit 5 "a.BTest.[engine:e]/[class:c]/[method:adds()]".
+    """
     owner, is_junit5, parts = name.partition(".[engine:")
     if is_junit5:
         return Test(owner, " ".join(re.findall(r"/\[(?!class:|runner:)[\w-]+:([^\](]*)", parts)))

@@ -16,7 +16,7 @@ from astonish.assist.mutants.trees import fit_trees, tree_odds
 from astonish.core.arrays import Array
 from astonish.core.jobs import worker_count
 from astonish.core.progress import Progress
-from astonish.risk.models.paper.forest import RandomForest
+from astonish.models.forest import StoredForest
 
 _ANSWER_ODDS = 4.0  # of a pair's own earlier answer, which the learners may weaken but not overturn
 # A mutant's log-odds of being detected; docs/mutants.md says what these were fitted to.
@@ -37,7 +37,7 @@ class Forecast(NamedTuple):
 @dataclass(frozen=True)
 class Predictor:
     reports: Sequence[Report]
-    trees: RandomForest
+    trees: StoredForest
     seshat: Seshat
 
     @classmethod
@@ -62,13 +62,24 @@ class Predictor:
             is_new_mutant[mutants] = matched.mutants[mutants] == UNKNOWN
             fates[mutants] = at(earlier.fates, matched.mutants[mutants])
         odds = (odds + network_odds) / 2
-        recalled = (2 * answers - 1) * _ANSWER_ODDS + odds.clip(-_ANSWER_ODDS / 2, _ANSWER_ODDS / 2)
+        recalled = np.where(answers == 1, _ANSWER_ODDS, -_ANSWER_ODDS)
+        recalled += odds.clip(-_ANSWER_ODDS / 2, _ANSWER_ODDS / 2)
         kill = expit(np.where(answers == UNKNOWN, odds, recalled))
-        detected = self._detected(plan, kill, fates)
-        return Forecast(kill, expit(network_odds), answers, is_new_test, detected, fates, is_new_mutant)
+        return Forecast(
+            kill=kill,
+            seshat=expit(network_odds),
+            answers=answers,
+            is_new_test=is_new_test,
+            detected=self._detected(plan, kill, fates),
+            fates=fates,
+            is_new_mutant=is_new_mutant,
+        )
 
     def _closest_reports(self, plan: Plan) -> Iterator[tuple[Report, Match, Array]]:
-        """A file goes with the report that has most of its mutants, then most tests, then the last given."""
+        """The earlier reports to go by, each with its match and a mask of the mutants that it serves.
+
+        A file goes with the report that has most of its mutants, then most tests, then the last given.
+        """
         files = numbered(mutant.path for mutant in plan.mutants)
         matches = [match(plan, report.plan) for report in self.reports]
         shared = [np.bincount(files, m.mutants != UNKNOWN) + np.mean(m.tests != UNKNOWN) / 2 for m in matches]
@@ -77,7 +88,7 @@ class Predictor:
             yield self.reports[number], matches[number], closest == number
 
     def _detected(self, plan: Plan, kill: Array, fates: Array) -> Array:
-        """Tests tend to fail together, so of a mutant's pairs only its likeliest killer counts."""
+        """Each mutant's chance of detection. Tests fail together, so only its likeliest killer counts."""
         likeliest = np.zeros(len(plan.mutants))
         np.maximum.at(likeliest, plan.rows, kill)
         is_static, is_covered = plan.are_static(), plan.covering() > 0

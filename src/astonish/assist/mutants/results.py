@@ -1,21 +1,24 @@
 """A forecast, summed up: against a real run, or for someone who has not made one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from astonish.assist.mutants.matrix import UNKNOWN, Fate, Plan, Report
 from astonish.core.arrays import Array
+from astonish.core.frames import table_of
+from astonish.core.notebook import Result
 from astonish.core.text import finite
 
 if TYPE_CHECKING:
+    import pyarrow
+
     from astonish.assist.mutants.predictor import Forecast
 
 KILL_FROM = 0.45  # F1 is best a little below one half
 SURVIVES_BELOW = 0.5
 _DOUBTFUL_BELOW = 0.9
-_SHOWN = ("id", "path", "line", "function", "operator", "before", "after", "is_static")
 
 
 class Notes(NamedTuple):
@@ -25,7 +28,7 @@ class Notes(NamedTuple):
 
 @dataclass(frozen=True)
 class KillScores:
-    """Over covered pairs whose answer is known. With no kill among them, an F1 is None or 0."""
+    """Scores over the covered pairs whose answer is known. With no kill, F1 is None or 0."""
 
     pairs: int
     kills: int
@@ -37,8 +40,12 @@ class KillScores:
     coverage_f1: float | None  # always a kill
 
 
-@dataclass(frozen=True)
-class MutantEvaluation(KillScores):
+@dataclass(frozen=True, repr=False)
+class MutantEvaluation(Result, KillScores):
+    """A prediction against a real run. Its own scores are over all pairs."""
+
+    parts = ("scores",)
+
     new_mutants: KillScores
     new_tests: KillScores
     unknown_pairs: int
@@ -49,6 +56,13 @@ class MutantEvaluation(KillScores):
     copy_survivor_f1: float | None
     skipped: dict[str, int]
     warnings: list[str]
+
+    def _table(self, part: str) -> "pyarrow.Table":
+        groups = {"all": self, "new mutants": self.new_mutants, "new tests": self.new_tests}
+        return table_of(
+            {"group": group} | {field.name: getattr(scores, field.name) for field in fields(KillScores)}
+            for group, scores in groups.items()
+        )
 
 
 @dataclass(frozen=True)
@@ -66,8 +80,10 @@ class Survivor:
     is_new: bool
 
 
-@dataclass(frozen=True)
-class MutantPrediction:
+@dataclass(frozen=True, repr=False)
+class MutantPrediction(Result):
+    parts = ("survivors", "doubtful")
+
     mutation_score: float  # the expected share of mutants that are killed or time out
     mutants: int
     likely_survivors: int
@@ -79,14 +95,20 @@ class MutantPrediction:
     warnings: list[str]
 
 
-@dataclass(frozen=True)
-class MutantTraining:
+@dataclass(frozen=True, repr=False)
+class MutantTraining(Result):
+    parts = ("counts",)
+
     output: str
     reports: int
     mutants: int
     pairs: int
     skipped: dict[str, int]
     warnings: list[str]
+
+    def _table(self, part: str) -> "pyarrow.Table":
+        counts = {"reports": self.reports, "mutants": self.mutants, "pairs": self.pairs}
+        return table_of([{"output": self.output, **counts}])
 
 
 def evaluation(report: Report, forecast: "Forecast", notes: Notes) -> MutantEvaluation:
@@ -103,7 +125,8 @@ def evaluation(report: Report, forecast: "Forecast", notes: Notes) -> MutantEval
         predicted_mutation_score=_share(forecast.detected[has_run].sum(), has_run.sum()),
         survivor_f1=_f1(survives[covered], survived[covered]),
         copy_survivor_f1=_f1(forecast.fates[covered] == Fate.SURVIVED, survived[covered]),
-        **notes._asdict(),
+        skipped=notes.skipped,
+        warnings=notes.warnings,
     )
 
 
@@ -114,34 +137,47 @@ def prediction(plan: Plan, forecast: "Forecast", top: int, notes: Notes) -> Muta
     survives = forecast.detected[ranked] < SURVIVES_BELOW
     likely, doubtful = ranked[survives], ranked[~survives & (forecast.detected[ranked] < _DOUBTFUL_BELOW)]
 
-    def listed(numbers: Array) -> list[Survivor]:
-        return [
-            Survivor(
-                **{field: getattr(plan.mutants[number], field) for field in _SHOWN},
-                survival=round(1 - float(forecast.detected[number]), 6),
-                covering_tests=int(covering[number]),
-                is_new=bool(forecast.is_new_mutant[number]),
-            )
-            for number in numbers[: top or None]
-        ]
+    def survivor(number: int) -> Survivor:
+        mutant = plan.mutants[number]
+        return Survivor(
+            id=mutant.id,
+            path=mutant.path,
+            line=mutant.line,
+            function=mutant.function,
+            operator=mutant.operator,
+            before=mutant.before,
+            after=mutant.after,
+            survival=round(1 - float(forecast.detected[number]), 6),
+            covering_tests=int(covering[number]),
+            is_static=mutant.is_static,
+            is_new=bool(forecast.is_new_mutant[number]),
+        )
 
-    score = round(float(forecast.detected.mean()), 6)
-    counts = len(covering), len(likely), int(is_unreached.sum()), len(doubtful)
-    return MutantPrediction(score, *counts, listed(likely), listed(doubtful), *notes)
+    return MutantPrediction(
+        mutation_score=round(float(forecast.detected.mean()), 6),
+        mutants=len(covering),
+        likely_survivors=len(likely),
+        not_covered=int(is_unreached.sum()),
+        doubtful_mutants=len(doubtful),
+        survivors=[survivor(number) for number in likely[: top or None]],
+        doubtful=[survivor(number) for number in doubtful[: top or None]],
+        skipped=notes.skipped,
+        warnings=notes.warnings,
+    )
 
 
 def _scores(report: Report, forecast: "Forecast", pairs: Array) -> KillScores:
     kills, predicted = report.kills[pairs] == 1, forecast.kill[pairs] >= KILL_FROM
-    right = (predicted & kills).sum()
+    right, misses_every_kill = (predicted & kills).sum(), kills.any() and not predicted.any()
     return KillScores(
-        len(kills),
-        int(kills.sum()),
-        _share(right, predicted.sum() or kills.any()),  # 0 when every kill is missed
-        _share(right, kills.sum()),
-        _f1(predicted, kills),
-        _f1(forecast.seshat[pairs] >= KILL_FROM, kills),
-        _f1(forecast.answers[pairs] != 0, kills),
-        _f1(np.ones_like(kills), kills),
+        pairs=len(kills),
+        kills=int(kills.sum()),
+        precision=0.0 if misses_every_kill else _share(right, predicted.sum()),
+        recall=_share(right, kills.sum()),
+        f1=_f1(predicted, kills),
+        seshat_f1=_f1(forecast.seshat[pairs] >= KILL_FROM, kills),
+        copy_f1=_f1(forecast.answers[pairs] != 0, kills),
+        coverage_f1=_f1(np.ones_like(kills), kills),
     )
 
 

@@ -54,7 +54,10 @@ def read_stryker(path: Path, content: bytes) -> Reading:
 
 
 def _has_bailed(mutants: list[Any], disable_bail: object) -> bool:
-    """Only StrykerJS records its options. Otherwise the sign is that no mutant has a second killer."""
+    """Whether the run stopped at each mutant's first killer.
+
+    Only StrykerJS records its options. Otherwise the sign is that no mutant has a second killer.
+    """
     shared = [m for m in mutants if m.get("status") == "Killed" and len(m.get("coveredBy") or ()) > 1]
     has_lone_killers = all(len(mutant.get("killedBy") or ()) <= 1 for mutant in shared)
     if disable_bail:
@@ -70,35 +73,36 @@ def _entries(path: str, file: Any, left_out: tuple[str, ...]) -> Iterator[Entry]
             continue
         if status not in _FATES:
             raise ValueError(f"mutant {found['id']} has the unknown status {status!r}")
-        line, column, end_line, end_column = (
-            _checked(found["location"][edge][part], int)
-            for edge in ("start", "end")
-            for part in ("line", "column")
-        )
-        if line < 1:
-            raise ValueError(f"mutant {found['id']} is on line {line}")
-        spanned = lines[line - 1 : min(max(end_line, line), line + MAX_TEXT)] or [""]
-        code = spanned[0].strip()[:MAX_TEXT]
-        if len(spanned) == end_line - line + 1:
-            spanned[-1] = spanned[-1][: max(end_column - 1, 0)]
-        mutant = Mutant(
-            str(found["id"]),
-            path.replace("\\", "/"),
-            line,
-            column,
-            end_line,
-            end_column,
-            functions.get(line, ""),
-            _checked(found["mutatorName"], str),
-            code,
-            _short("\n".join(spanned)[max(column - 1, 0) :]),
-            _short(found.get("replacement") or found.get("description") or ""),
-            bool(found.get("static")),
-        )
         covered_by, killed_by = (
             [*map(str, _checked(found.get(key) or [], list))] for key in ("coveredBy", "killedBy")
         )
-        yield Entry(mutant, _FATES[status], covered_by, killed_by)
+        yield Entry(_mutant(found, path, lines, functions), _FATES[status], covered_by, killed_by)
+
+
+def _mutant(found: Any, path: str, lines: list[str], functions: dict[int, str]) -> Mutant:
+    start, end = found["location"]["start"], found["location"]["end"]
+    line, column = _checked(start["line"], int), _checked(start["column"], int)
+    end_line, end_column = _checked(end["line"], int), _checked(end["column"], int)
+    if line < 1:
+        raise ValueError(f"mutant {found['id']} is on line {line}")
+    spanned = lines[line - 1 : min(max(end_line, line), line + MAX_TEXT)] or [""]
+    code = spanned[0].strip()[:MAX_TEXT]
+    if len(spanned) == end_line - line + 1:
+        spanned[-1] = spanned[-1][: max(end_column - 1, 0)]
+    return Mutant(
+        id=str(found["id"]),
+        path=path.replace("\\", "/"),
+        line=line,
+        column=column,
+        end_line=end_line,
+        end_column=end_column,
+        function=functions.get(line, ""),
+        operator=_checked(found["mutatorName"], str),
+        code=code,
+        before=_short("\n".join(spanned)[max(column - 1, 0) :]),
+        after=_short(found.get("replacement") or found.get("description") or ""),
+        is_static=bool(found.get("static")),
+    )
 
 
 def _function_of_each_line(path: str, lines: list[str]) -> dict[int, str]:

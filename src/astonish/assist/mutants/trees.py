@@ -3,16 +3,18 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from scipy.special import logit
 
 from astonish.assist.mutants.evidence import Evidence
 from astonish.assist.mutants.layout import Layout, numbered
 from astonish.assist.mutants.matching import Match
 from astonish.assist.mutants.matrix import UNKNOWN, Report
 from astonish.core.arrays import Array
-from astonish.risk.models.paper.forest import RandomForest
+from astonish.models.forest import StoredForest
 
 TREES = 100
 FEATURES = 76  # of a pair
+_LEARNING_RATE = 0.08
 _EXAMPLES = 100_000
 _PAIRS_AT_A_TIME = 1_000_000
 # The shares of functions, lines and tests that a made-up earlier version lacks.
@@ -21,10 +23,9 @@ _ROUNDS = 2
 _TESTS_ADDED_TOGETHER = 4
 
 
-def fit_trees(reports: Sequence[Report], seed: int) -> RandomForest:
-    """The mean of the trees' leaves is a pair's log-odds."""
-    from sklearn.ensemble import HistGradientBoostingClassifier
-    from threadpoolctl import threadpool_limits
+def fit_trees(reports: Sequence[Report], seed: int) -> StoredForest:
+    """Fit boosted trees that predict a pair's log-odds of a kill."""
+    from sklearn.ensemble import GradientBoostingClassifier
 
     random = np.random.default_rng(seed)
     share = max(_EXAMPLES // (len(reports) * _ROUNDS * len(_GAPS)), 1)
@@ -32,39 +33,28 @@ def fit_trees(reports: Sequence[Report], seed: int) -> RandomForest:
     x, kills = map(np.concatenate, zip(*examples, strict=True))
     # One example of each class, so that a matrix of nothing but kills can be learned too.
     x, kills = np.vstack([x, np.full((2, x.shape[1]), UNKNOWN, x.dtype)]), np.append(kills, [0, 1])
-    booster = HistGradientBoostingClassifier(
-        learning_rate=0.08,
+    booster = GradientBoostingClassifier(
+        learning_rate=_LEARNING_RATE,
+        n_estimators=TREES,
         max_leaf_nodes=16,
-        max_iter=TREES,
+        max_depth=None,
         min_samples_leaf=int(np.clip(len(x) // 300, 2, 200)),
-        l2_regularization=5.0,
         max_features=0.15,
-        early_stopping=False,
         random_state=seed % 2**32,
-    )
-    with threadpool_limits(1, "openmp"):  # sums depend on how they are split
-        booster.fit(x, kills)
-    trees = [predictor.nodes for (predictor,) in booster._predictors]
-    nodes = np.concatenate(trees)
-    children = np.column_stack([nodes["left"], nodes["right"]]).astype(np.int32)
-    children[nodes["is_leaf"] == 1] = -1
-    return RandomForest(
-        np.cumsum([0, *map(len, trees[:-1])]),
-        children,
-        nodes["feature_idx"].astype(np.int32),
-        nodes["num_threshold"].copy(),
-        nodes["value"] * len(trees) + booster._baseline_prediction.item(),
+    ).fit(np.asfortranarray(x), kills)
+    # A booster adds its trees' steps to the odds of the classes, where a forest takes the mean of its trees.
+    trees, start = [estimator.tree_ for (estimator,) in booster.estimators_], logit(kills.mean())
+    return StoredForest.of(
+        trees, [start + len(trees) * _LEARNING_RATE * tree.value[:, 0, 0] for tree in trees]
     )
 
 
-def tree_odds(trees: RandomForest, layout: Layout, earlier: Report, match: Match, pairs: Array) -> Array:
+def tree_odds(trees: StoredForest, layout: Layout, earlier: Report, match: Match, pairs: Array) -> Array:
     evidence, odds = Evidence(layout, earlier, match), np.empty(len(pairs))
     for start in range(0, len(pairs), _PAIRS_AT_A_TIME):
         part = slice(start, start + _PAIRS_AT_A_TIME)
         x = _features(layout, evidence, pairs[part])
-        odds[part] = np.concatenate(
-            [trees.probability(rows) for rows in np.array_split(x, len(x) // 2048 + 1)]
-        )
+        odds[part] = np.concatenate([trees.predict(rows) for rows in np.array_split(x, len(x) // 2048 + 1)])
     return odds
 
 
@@ -73,7 +63,7 @@ def _features(layout: Layout, evidence: Evidence, pairs: Array) -> Array:
 
 
 def _examples(report: Report, most: int, random: np.random.Generator) -> Iterator[tuple[Array, Array]]:
-    """One version has no history, so parts of it are hidden, and then predicted from the rest."""
+    """Features and answers to learn from. One version has no history, so parts of it are hidden."""
     plan, layout = report.plan, Layout(report.plan)
     lines = numbered((mutant.path, mutant.line) for mutant in plan.mutants)
     batches = np.arange(len(plan.tests)) // min(_TESTS_ADDED_TOGETHER, len(plan.tests) // 20 + 1)

@@ -40,6 +40,6 @@ def full_name(test: Test) -> str:
 
 
 def _stem(path: str) -> str:
-    """Of a file, or of a class with its package."""
+    """The bare name of a file, or of a class that is written with its package."""
     *rest, last = path.rpartition("/")[2].split(".")
     return rest[0] if rest and last.islower() else last

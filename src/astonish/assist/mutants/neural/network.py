@@ -53,7 +53,7 @@ class Comparison(nn.Module):
         self.output = nn.Linear(hidden + _BILINEAR + 2 + 2 * encoded, hidden)
 
     def forward(self, first: Tensor, second: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
-        """Of `first[rows]` with `second[columns]`. What depends on one side is worked out once for it."""
+        """Compare `first[rows]` with `second[columns]`. What depends on one side is worked out once."""
         a, b = first[rows], second[columns]  # [pairs, encoded]
         forms = self.forms(first).view(-1, _BILINEAR, a.shape[1])[rows]
         parts = [

@@ -72,7 +72,7 @@ class Seshat:
     def _loss(
         self, report: Report, known: Array, mutants: list[Array], names: Array, random: np.random.Generator
     ) -> Tensor:
-        """On all the pairs among the mutants and the tests of a few drawn pairs."""
+        """The loss on all the pairs among the mutants and the tests of a few drawn pairs."""
         drawn = random.choice(known, _BLOCK)
         rows, columns = np.unique(report.plan.rows[drawn]), np.unique(report.plan.columns[drawn])
         row, column = np.indices((len(rows), len(columns))).reshape(2, -1)
@@ -113,16 +113,21 @@ def _network(words: Array, operators: Array, hidden: int, seed: int) -> Network:
 
 
 def _texts(plan: Plan) -> list[list[Array]]:
-    """The end of a long name says most, and the start of long code."""
+    """The subwords of each text that the network reads. A long name keeps its end, and code its start."""
 
     def names(texts: Iterable[str]) -> list[Array]:
         return [words[-_LONGEST:] for words in hashed(texts, WORD)]
 
-    def code(field: str) -> list[Array]:
-        return [words[:_LONGEST] for words in hashed(getattr(mutant, field) for mutant in plan.mutants)]
+    def code(texts: Iterable[str]) -> list[Array]:
+        return [words[:_LONGEST] for words in hashed(texts)]
 
-    sources, tests = names(map(source_name, plan.mutants)), names(map(full_name, plan.tests))
-    return [sources, *map(code, ("code", "before", "after")), tests]
+    return [
+        names(map(source_name, plan.mutants)),
+        code(mutant.code for mutant in plan.mutants),
+        code(mutant.before for mutant in plan.mutants),
+        code(mutant.after for mutant in plan.mutants),
+        names(map(full_name, plan.tests)),
+    ]
 
 
 def _operators(plan: Plan) -> Array:

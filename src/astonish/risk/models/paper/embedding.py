@@ -19,7 +19,7 @@ Encoders = dict[str, Encoder]  # by language
 
 
 def train_encoders(history: History, trees: FunctionTrees, changes: Sequence[Change], seed: int) -> Encoders:
-    """One for each language, from the short functions of these changes alone."""
+    """Train an encoder for each language, on the short functions of these changes alone."""
     encoders = {}
     for language in sorted(trees.corpora):
         functions = trees.used_by(changes, language)

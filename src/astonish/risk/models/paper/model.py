@@ -19,10 +19,11 @@ from astonish.core.types import StrPath
 from astonish.history.changes import Change
 from astonish.history.function_trees import FunctionTrees
 from astonish.models.catalogue import load_encoder, save_model
+from astonish.models.forest import StoredForest
 from astonish.risk.features.norms import z_scores
 from astonish.risk.labels import Labelled
 from astonish.risk.models.paper.embedding import Embedder, train_encoders
-from astonish.risk.models.paper.forest import RandomForest
+from astonish.risk.models.paper.forest import grow_forest
 from astonish.risk.models.protocol import Ranking
 from astonish.risk.models.regression import DEFAULT, Regression
 from astonish.risk.project import Project
@@ -38,7 +39,7 @@ class PaperForest:
     seed: int
     prior: Regression  # it stands in until there is a forest, and shares a function's risk among its lines
     embedder: Embedder | None = None  # without one, encoders are trained on the labelled changes
-    forest: RandomForest | None = None
+    forest: StoredForest | None = None
     training: Training = field(default_factory=Training)
     learns: bool = True
 
@@ -47,7 +48,7 @@ class PaperForest:
         require("neural")
         encoder = load_encoder(embeddings) if embeddings else None
         embedder = Embedder({str(encoder.language): encoder}) if encoder else None
-        return cls(undersamples, seed, Regression.from_prior(DEFAULT, learns=False), embedder)
+        return cls(undersamples, seed, prior=Regression.from_prior(DEFAULT, learns=False), embedder=embedder)
 
     @property
     def is_own(self) -> bool:
@@ -66,7 +67,7 @@ class PaperForest:
         return self.embedder.warnings if self.embedder else []
 
     def fit(self, labelled: Labelled, project: Project) -> "PaperForest":
-        """A function has its change's label. It takes both buggy and clean ones to grow a forest."""
+        """Grow a forest on the changed functions, each with its change's label, if both labels occur."""
         history, embedder = project.history, self.embedder
         unfitted = replace(self, training=labelled.training)
         if not labelled.is_buggy.any() or labelled.training.is_patchy:
@@ -81,7 +82,7 @@ class PaperForest:
             return unfitted
         history.progress("Growing the forest", 0, 1)
         rows = np.array([function.row for functions in by_change for function in functions])
-        forest = RandomForest.fit(rows, is_buggy, self.undersamples, self.seed, history.jobs)
+        forest = grow_forest(rows, is_buggy, self.undersamples, self.seed, history.jobs)
         return replace(unfitted, embedder=embedder, forest=forest)
 
     def risks(self, changes: Sequence[Change], project: Project) -> Array:
@@ -121,7 +122,7 @@ class PaperForest:
             zipfile.ZipFile(io.BytesIO(saved)).extractall(folder)
             encoders = {file.stem: load_encoder(file) for file in sorted(folder.glob("*.encoder"))}
             forest = (
-                RandomForest(**load_arrays(folder / "forest")[0]) if (folder / "forest").exists() else None
+                StoredForest(**load_arrays(folder / "forest")[0]) if (folder / "forest").exists() else None
             )
             training = Training(**json.loads((folder / "facts").read_text())["training"])
         return replace(
@@ -134,7 +135,7 @@ class PaperForest:
         assert self.forest
         by_change = self.embedder.of(changes, project.history)
         rows = [function.row for functions in by_change for function in functions]
-        shares = iter(self.forest.probability(np.array(rows)).tolist() if rows else ())
+        shares = iter(self.forest.predict(np.array(rows)).tolist() if rows else ())
         return [
             {(change.files.index(one.file), one.function): next(shares) for one, _ in functions}
             for change, functions in zip(changes, by_change, strict=True)
