@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 from astonish import load_corpus
-from astonish.assist.names.judge import fit_judge
+from astonish.assist.names.misfit import fit_misfit
 from astonish.risk.models.prior_fitting import fit_prior
 from astonish.syntax.paths import is_product
 
@@ -71,7 +71,7 @@ def main():
     if "risk" in options.parts:
         write("risk/models/prior.json", fit_prior(clones))
     if "names" in options.parts:
-        write("assist/names/judge.json", fit_judge(projects(clones)))
+        write("assist/names/misfit.json", fit_misfit(projects(clones)))
 
 
 if __name__ == "__main__":

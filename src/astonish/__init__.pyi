@@ -21,7 +21,7 @@ from .models.catalogue import save_model as save_model
 from .models.catalogue import train as train
 from .report.repository_page import write_report as write_report
 from .risk.assessment import assess as assess
-from .risk.evaluation.folds import evaluate as evaluate
+from .risk.evaluation.longitudinal import evaluate as evaluate
 from .risk.hot_spots import hotspots as hotspots
 from .risk.inspection import check as check
 from .risk.survey.repository import survey as survey

@@ -7,7 +7,7 @@ import pytest
 from repos import astonish, tangle
 
 from astonish import AstonishError, assess, mine, survey
-from astonish.risk.survey import accounts
+from astonish.risk.survey import summaries
 from astonish.risk.survey.track_record import ranking_record
 
 
@@ -37,7 +37,7 @@ def test_the_survey_agrees_with_the_other_commands(hostile):
 def test_workers_give_what_one_process_does(hostile, tmp_path, monkeypatch):
     alone = survey(hostile, jobs=1)
     monkeypatch.setenv("ASTONISH_CACHE", str(tmp_path / "another cache"))
-    monkeypatch.setattr(accounts, "_FEWEST_FOR_A_WORKER", 50)
+    monkeypatch.setattr(summaries, "_FEWEST_FOR_A_WORKER", 50)
     assert survey(hostile, jobs=2) == alone
 
 

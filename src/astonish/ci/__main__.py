@@ -16,7 +16,7 @@ _JOBS = {"github": github_job, "gitlab": gitlab_job}
 
 
 def main() -> int:
-    """The statuses are those of `astonish`, so a failure never gives 1."""
+    """Fetch the change, and return the exit status. As with `astonish`, a failure never gives 1."""
     parser = argparse.ArgumentParser(prog="python -m astonish.ci", description=__doc__)
     parser.add_argument("service", choices=_JOBS)
     parser.add_argument("folder", type=Path, help="It must not exist yet.")

@@ -14,7 +14,7 @@ _REFUSED = re.compile(r"Authentication failed|could not read Username|error: 40[
 
 
 class ReviewClone:
-    """Deepening the checkout instead would change what the job's later steps see."""
+    """A clone beside the job's checkout. Deepening the checkout would change what later steps see."""
 
     def __init__(self, folder: Path, object_format: str, server: Server, checkout: Checkout | None) -> None:
         self._folder, self._server, self._fetched = folder.absolute(), server, 0

@@ -110,5 +110,5 @@ def _needed(variables: Mapping[str, str], name: str) -> str:
 
 
 def _commit(name: str | None) -> str | None:
-    """Both services write zeros for a commit that there is not."""
+    """A commit's hash, or None where the service writes zeros to say that there is no such commit."""
     return name if name and name.strip("0") else None

@@ -93,7 +93,7 @@ def _asked_commit(revision: str, job: Job, clone: ReviewClone) -> str:
 
 
 def _named_commit(name: str, job: Job, clone: ReviewClone) -> str | None:
-    """A name means what it does in the checkout, or else on the server."""
+    """Fetch the commit that a name means in the checkout, or else on the server."""
     what = f"{name!r}, in the range,"
     if known := (name if FULL_HASH.fullmatch(name) else job.checkout and job.checkout.resolve(name)):
         return clone.fetch(known, what)

@@ -1,10 +1,15 @@
 """What a review finds. Reporters take only these, and tables."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
+from astonish.core.frames import public_fields, table_of
 from astonish.core.links import WebHost
+from astonish.core.notebook import Result
 from astonish.core.text import counted, shortened
+
+if TYPE_CHECKING:
+    import pyarrow
 
 _MOST_CAUSES = 5  # that a tripped gate names
 RISKY_LINE = "risky-line"  # the rule of a finding that is a mere place in the ranking
@@ -29,9 +34,8 @@ class RankedLine:
     z: float = 0.0  # its bits a token, in standard deviations from the mean for its kind of line
     tree_bits: float = 0.0
     surprising: list[SurprisingToken] = field(default_factory=list)
-    deleted: list[str] = field(
-        default_factory=list
-    )  # for a deletion, its first lines; this is the nearest left
+    # For a deletion, its first lines. `line` is then the nearest one that is left.
+    deleted: list[str] = field(default_factory=list)
     dismissed: bool = False  # by a comment in the code, or by its fingerprint in the settings
 
 
@@ -175,7 +179,7 @@ class Training:
 
     @property
     def is_patchy(self) -> bool:
-        """With a tenth of the history missing, too many lines cannot be traced."""
+        """Whether over a tenth of the history is missing, so that too many lines cannot be traced."""
         return 10 * self.incomplete_commits_left_out > self.commits
 
 
@@ -183,9 +187,11 @@ ReplacedCode = dict[tuple[str | None, Lines], str]
 """The text that each suggestion would replace, by its finding's `commit` and `replaces`."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Inspection:
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Inspection(Result):
     """What the rules found in a change, or in the code as it stands."""
+
+    parts: ClassVar[tuple[str, ...]] = ("findings", "dismissed", "unscored")
 
     scope: str  # what was looked at, to follow "No findings in"
     findings: list[Finding]
@@ -213,9 +219,11 @@ class Inspection:
         return _first_few([f"{one.rule} at {one.line.path}:{one.line.line}" for one in gated], "finding")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Review(Inspection):
     """The findings in some changes, and those changes ranked by risk."""
+
+    parts = ("commits", "functions", "lines", *Inspection.parts)
 
     model: str
     training: Training
@@ -242,6 +250,15 @@ class Review(Inspection):
     def exceeds(self, threshold: float) -> bool:
         """Whether a commit, or a range as a whole, has a risk above the threshold. `top` never hides one."""
         return any(change.risk > threshold for change in (*self.commits, *filter(None, [self.overall])))
+
+    def _table(self, part: str) -> "pyarrow.Table":
+        if part not in ("functions", "lines"):
+            return super()._table(part)
+        return table_of(
+            {"commit": change.commit} | public_fields(ranked)
+            for change in self.commits
+            for ranked in getattr(change, part)
+        )
 
 
 def _first_few(causes: list[str], noun: str) -> list[str]:

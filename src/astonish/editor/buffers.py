@@ -29,7 +29,7 @@ class Buffer:
 
     @classmethod
     def of(cls, opened: OpenProject, committed: Committed, text: str) -> "Buffer | None":
-        """None for what `risk` would not score."""
+        """A file's unsaved text, compared with HEAD. None for what `risk` would not score."""
         source, old, kind = Source.of(text.encode(errors="replace")), committed.document, committed.kind
         if not kind.language or kind.left_out or len(source.text) > MAX_SOURCE_BYTES:
             return None

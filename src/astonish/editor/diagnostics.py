@@ -13,7 +13,7 @@ from astonish.core.findings import RISKY_LINE, CodeEvidence, CommitEvidence, Fin
 from astonish.core.limits import MAX_SOURCE_BYTES
 from astonish.core.text import printable
 from astonish.editor.buffers import Buffer
-from astonish.editor.edits import dismissing_comment, followed
+from astonish.editor.edits import dismissing_comment, lines_now
 from astonish.report.findings import wording
 from astonish.syntax.source import Source
 
@@ -24,6 +24,8 @@ class OpenDocument(NamedTuple):
 
 
 class Diagnosis:
+    """The findings in one text of a buffer."""
+
     def __init__(
         self,
         uri: str,
@@ -60,7 +62,7 @@ class Diagnosis:
         if not finding.replaces or finding.replaces.path == self._path:
             return finding
         now = Source.of(self._content(finding.replaces.path))
-        lines = followed(self._buffer.opened, finding.replaces, now)
+        lines = lines_now(self._buffer.opened, finding.replaces, now)
         return replace(finding, replaces=lines) if lines else None
 
     def _diagnostic(self, finding: Finding) -> types.Diagnostic:

@@ -13,7 +13,7 @@ from astonish.syntax.source import Source
 _COMMENTS = ("// {}", "# {}", "-- {}", "; {}", "% {}", "/* {} */")
 
 
-def followed(opened: OpenProject, lines: Lines, now: Source) -> Lines | None:
+def lines_now(opened: OpenProject, lines: Lines, now: Source) -> Lines | None:
     """Where some lines of HEAD are in their file's present text. None once an edit has touched them."""
     with opened.lock:
         if opened.is_closed:

@@ -26,8 +26,9 @@ if TYPE_CHECKING:
     from astonish.editor.workspace import Workspace
 
 Result = TypeVar("Result")
-_SUGGESTIONS = 20
+_SUGGESTIONS, _LONGEST_WORD = 20, 200
 _LINE_END, _WORD = re.compile(r"\r\n?"), re.compile(r"[\w$]*")
+_NOT_WORD = re.compile(r"[^\w$]")
 
 
 class Server(LanguageServer):
@@ -100,7 +101,7 @@ class Server(LanguageServer):
         return found
 
     def span(self, rows: list[str], row: int, start: int, end: int) -> types.Range:
-        """From characters to the client's units, which are usually UTF-16's."""
+        """Some characters of a row as a range in the client's units, which are usually UTF-16's."""
         units = self.workspace.position_codec.client_num_units
         return types.Range(*(types.Position(row, units(rows[row][:at])) for at in (start, end)))
 
@@ -198,7 +199,7 @@ def _plain(text: str) -> types.MarkupContent:
 async def _complete(server: Server, params: types.CompletionParams) -> types.CompletionList:
     rows, row, character = server.cursor(params.text_document.uri, params.position)
     before = "\n".join([*rows[:row], rows[row][:character]])
-    typed = _WORD.findall(before[:-200:-1])[0][::-1]
+    typed = _NOT_WORD.split(before[-_LONGEST_WORD:])[-1]
     found = await server.ask(
         params.text_document.uri, lambda models, file: models.suggest(file, before, _SUGGESTIONS)
     )

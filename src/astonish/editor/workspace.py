@@ -30,7 +30,7 @@ class Workspace:
         self._completers: dict[Path, Completer] = {}
 
     def load(self, file: Path) -> None:
-        """Slow at first; later it only checks whether HEAD or the settings have changed."""
+        """Open a file's project. That is slow at first, and again once HEAD or the settings have changed."""
         if not language_of(file.name):
             return
         repository = Repository.find(next(folder for folder in file.parents if folder.is_dir()))
@@ -81,7 +81,7 @@ class Workspace:
         return buffer
 
     def suggest(self, file: Path, before: str, top: int) -> list[Suggestion] | None:
-        """None until the model is ready."""
+        """The likeliest next tokens. None until the model is ready."""
         completer = self._completers.get(file)
         return completer.suggest(before, top) if completer else None
 

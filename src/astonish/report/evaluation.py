@@ -9,8 +9,8 @@ from astonish.core.git import as_unicode
 from astonish.core.tables import write_csv
 from astonish.core.text import counted, percent
 from astonish.report.measures import aligned
-from astonish.risk.evaluation.folds import Evaluation
 from astonish.risk.evaluation.metrics import Metrics
+from astonish.risk.evaluation.results import LINE_PREDICTION_COLUMNS, PREDICTION_COLUMNS, Evaluation
 
 if TYPE_CHECKING:
     from astonish.risk.evaluation.paper import PaperFindings
@@ -106,17 +106,17 @@ def _table(title: str, rows: Mapping[str, Metrics]) -> Iterator[str]:
     names = list(next(iter(rows.values())))
     yield f"\n{title}"
     yield from aligned(
-        ["", *map(_HEADINGS.__getitem__, names)],
+        ["", *(_HEADINGS[name] for name in names)],
         [(model, *map(row.get, names)) for model, row in rows.items()],
     )
 
 
 def write_predictions(evaluation: Evaluation, path: Path) -> None:
-    write_csv(path, ("commit", "fold", "risk"), evaluation.predictions)
+    write_csv(path, PREDICTION_COLUMNS, evaluation.predictions)
 
 
 def write_line_predictions(evaluation: Evaluation, path: Path) -> None:
     rows = (
         (commit, as_unicode(file), line, risk) for commit, file, line, risk in evaluation.line_predictions
     )
-    write_csv(path, ("commit", "path", "line", "risk"), rows)
+    write_csv(path, LINE_PREDICTION_COLUMNS, rows)

@@ -16,7 +16,9 @@ _CODE_WIDTH = 60
 def graph_lines(graphs: Sequence["Graph"]) -> Iterator[str]:
     """Each node with its line, and below it the edges that leave it."""
     for number, graph in enumerate(graphs):
-        yield "\n" * bool(number) + printable(f"{graph.name}  {graph.path or ''}").rstrip()
+        if number:
+            yield ""
+        yield printable(f"{graph.name}  {graph.path or ''}").rstrip()
         leaving: defaultdict[int, list[str]] = defaultdict(list)
         for edge in graph.edges:
             target = graph.nodes[edge.target]
@@ -53,7 +55,7 @@ def _detail(node: "Node | CallNode") -> str:
 
 
 def _quoted(*lines: str) -> str:
-    """Graphviz reads backslashes and entities in a label."""
+    """Lines as one label, escaped since Graphviz reads backslashes and entities there."""
     escaped = (
         printable(line).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for line in lines
     )

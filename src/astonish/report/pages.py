@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from astonish.core.errors import AstonishError
-from astonish.core.files import replacing
+from astonish.core.files import check_replaceable, first_bytes, replacing
 
 _SIGNATURE = b'<meta name="generator" content="Astonish">'
 
@@ -19,11 +18,5 @@ def render(template: str, path: Path, **values: Any) -> None:
 
 
 def check_destination(path: Path) -> None:
-    """Only an earlier page of ours may be replaced."""
-    if path.exists() and (not path.is_file() or (path.stat().st_size and _SIGNATURE not in _head(path))):
-        raise AstonishError(f"{path} exists and is not an earlier report; choose another --output")
-
-
-def _head(path: Path) -> bytes:
-    with path.open("rb") as stream:
-        return stream.read(500)
+    """Raise unless a page may be written there. Only an earlier one of ours may be replaced."""
+    check_replaceable(path, "an earlier report", lambda file: _SIGNATURE in first_bytes(file))

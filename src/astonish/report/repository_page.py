@@ -45,9 +45,15 @@ def write_report(survey: "Survey", path: StrPath) -> None:
 def _index(survey: "Survey") -> dict[str, Any]:
     """All that the lists need. Paths and functions are numbered, since the same ones come again and again."""
     numbers: dict[str, int] = {}
-    commits = [
+    commits = [  # in the order that data.js reads
         [
-            *row[:-2],
+            row.commit,
+            row.time,
+            row.subject,
+            row.risk,
+            row.lines_added,
+            row.is_fix,
+            row.is_buggy,
             place in survey.diffs,
             [numbers.setdefault(n, len(numbers)) for n in row.paths + row.functions],
         ]
@@ -94,8 +100,8 @@ def _finding(finding: Finding) -> dict[str, Any]:
 
 
 def _detail(survey: "Survey", place: int) -> dict[str, Any]:
-    account, diff, shading = survey.details[place], survey.diffs.get(place), survey.shadings.get(place, {})
-    detail: dict[str, Any] = {name: value for name, value in vars(account).items() if name != "findings"}
+    summary, diff, shading = survey.details[place], survey.diffs.get(place), survey.shadings.get(place, {})
+    detail: dict[str, Any] = {name: value for name, value in vars(summary).items() if name != "findings"}
     if diff:
         listed = []
         for file in diff.files:

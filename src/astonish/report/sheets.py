@@ -81,7 +81,7 @@ def write_page(
     sheets: Sequence[Sheet],
     warnings: Sequence[str],
 ) -> None:
-    """Each sheet's files go beside the page. An empty sheet leaves none, not even those of an earlier run."""
+    """Write the page, and each sheet's files beside it. An empty sheet's earlier files are deleted."""
     images = {}
     for sheet in sheets:
         image, table, summary = (page.with_name(sheet.name + end) for end in (".png", ".csv", "-summary.csv"))
@@ -109,12 +109,8 @@ def write_page(
 
 def _write_rows(path: Path, header: Sequence[str], rows: Sequence[Row]) -> None:
     def plain(value: object) -> object:
-        return (
-            as_unicode(value)
-            if isinstance(value, str)
-            else round(value, 6)
-            if isinstance(value, float)
-            else value
-        )
+        if isinstance(value, str):
+            return as_unicode(value)
+        return round(value, 6) if isinstance(value, float) else value
 
     write_csv(path, header, ([plain(value) for value in row] for row in rows))

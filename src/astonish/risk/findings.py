@@ -22,7 +22,7 @@ _MARK = re.compile(
 
 
 def fingerprints(path: str, functions: Sequence[str | None], texts: Sequence[int]) -> list[str]:
-    """For a file's changed lines, from their functions and the hashes of their tokens.
+    """The fingerprints of a file's changed lines, from their functions and their tokens' hashes.
 
     No line number or commit goes in, so they outlast a rebase. Users store them: never change the recipe.
     """

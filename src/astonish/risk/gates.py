@@ -13,9 +13,14 @@ from astonish.risk.project import Project
 from astonish.risk.rules.undoes_fix import UndoesFix
 
 
+def with_the_whole(subject: UnderReview) -> list[Change]:
+    """The changes under review and, after those of a range, the range as one change."""
+    return [*subject.changes, subject.whole] if subject.whole else list(subject.changes)
+
+
 def check_readable(subject: UnderReview, project: Project, needs_the_base: bool) -> None:
     """Raise unless the clone holds all that is under review and, for the rules, the rest of its base."""
-    changes = [*subject.changes, *filter(None, [subject.whole])]
+    changes = with_the_whole(subject)
     clone = project.history.clone
     is_unread = subject.is_unknown or (
         bool(clone.gaps) and any(file.reason == MISSING for change in changes for file in change.unscored)
@@ -31,7 +36,9 @@ def check_readable(subject: UnderReview, project: Project, needs_the_base: bool)
 
 def check_nothing_escapes(subject: UnderReview, project: Project, own_settings: Settings) -> None:
     """Raise if the change makes some of the product's code unreadable, and does not say that it means to."""
-    for change in [] if subject.is_fallback else [subject.whole] if subject.whole else subject.changes:
+    if subject.is_fallback:
+        return
+    for change in [subject.whole] if subject.whole else subject.changes:
         hidden = [
             Unscored(file.path, file.edit.skipped)
             for file in change.product_files
@@ -49,23 +56,18 @@ def gate_warnings(
     subject: UnderReview, project: Project, unscored: Sequence[Unscored], rules: Sequence[str]
 ) -> list[str]:
     """What a gate let by without judging it. `rules` are those whose findings trip it."""
-    changes = [*subject.changes, *filter(None, [subject.whole])]
-    found = (
-        [f"The gate did not judge {counted(len(unscored), 'file')}, listed as not scored."]
-        if unscored
-        else []
-    )
+    changes = with_the_whole(subject)
+    found = []
+    if unscored:
+        found.append(f"The gate did not judge {counted(len(unscored), 'file')}, listed as not scored.")
     if UndoesFix.id in rules and changes and project.past.is_cut_short(changes[-1]):
         found.append(f"The gate on {UndoesFix.id} cannot know the fixes that this shallow clone lacks.")
-    return found or _idleness(subject, changes)
+    return found or _nothing_to_judge(subject, changes)
 
 
-def _idleness(subject: UnderReview, changes: Sequence[Change]) -> list[str]:
+def _nothing_to_judge(subject: UnderReview, changes: Sequence[Change]) -> list[str]:
     if any(change.files or change.renames for change in changes):
         return []
-    advice = (
-        ""
-        if subject.whole or any(c.end for c in changes)
-        else " To judge commits, give a revision or a range."
-    )
+    is_committed = subject.whole or any(change.end for change in changes)
+    advice = "" if is_committed else " To judge commits, give a revision or a range."
     return [f"The gate had nothing to judge, for no source changes in {subject.description}.{advice}"]

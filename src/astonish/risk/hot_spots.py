@@ -3,11 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from astonish.core.errors import AstonishError, check_top
+from astonish.core.notebook import Result
 from astonish.core.progress import Progress, silent
 from astonish.core.types import Paths, StrPath
 from astonish.history.changes import Change, File, FileChange
@@ -49,9 +51,11 @@ class HotSpot:
     commits: list[Visit]  # newest first
 
 
-@dataclass(frozen=True)
-class HotSpots:
-    """Each list is hottest first."""
+@dataclass(frozen=True, repr=False)
+class HotSpots(Result):
+    """The hot files and functions, each hottest first."""
+
+    parts = ("functions", "files")
 
     files: list[HotSpot]
     functions: list[HotSpot]
@@ -90,24 +94,34 @@ def hotspots(
 
 
 def hot_spots_at(history: History, tip: Commit, scope: Scope, top: int) -> HotSpots:
+    """The hot spots at one commit of an open history."""
     commits = [commit for commit in history.commits.recent(tip) if commit.has_own_change]
     heatings = _heatings(history, [change for change in history.changes.of_each(commits) if change.is_known])
     today = {f.path: f for f in history.changes.files_in(tip) if f.is_product and scope.holds(f.path)}
     heat = {spot: sum(one.heat for one in found) for spot, found in heatings.items() if spot[0] in today}
-    starts: dict[str, dict[str, int]] = {}
+    function_starts = cache(lambda path: _function_starts(history, today[path]))
     files, functions = list[HotSpot](), list[HotSpot]()
     for path, name in sorted(heat, key=lambda spot: (-heat[spot], spot)):
-        listed, visits = functions if name else files, [one.visit for one in heatings[path, name]]
+        listed = functions if name else files
+        visits = [one.visit for one in heatings[path, name]]
         fixes = sum(visit.is_fix for visit in visits)
         if (top and len(listed) == top) or not (fixes or len(visits) > 1):
             continue
-        if name and path not in starts:
-            starts[path] = _function_starts(history, today[path])
-        if line := starts[path].get(name) if name else 1:
+        line = function_starts(path).get(name) if name else 1
+        if line:  # a function may have gone since
             listed.append(
-                HotSpot(path, name or None, line, round(heat[path, name], 3), fixes, len(visits), visits)
+                HotSpot(
+                    path=path,
+                    name=name or None,
+                    line=line,
+                    heat=round(heat[path, name], 3),
+                    fixes=fixes,
+                    changes=len(visits),
+                    commits=visits,
+                )
             )
-    return HotSpots(files, functions, len(commits), history.warnings(commits, bool(scope.patterns)))
+    warnings = history.warnings(commits, is_narrowed=bool(scope.patterns))
+    return HotSpots(files=files, functions=functions, commits_read=len(commits), warnings=warnings)
 
 
 def _heatings(history: History, changes: list[Change]) -> dict[Spot, list[_Heating]]:
@@ -188,7 +202,7 @@ def _functions_changed(file: FileChange) -> Iterator[str]:
 
 
 def _name_of(function: str) -> str:
-    """A closure counts towards the function that it is in. Empty if there is none."""
+    """The name that a function's heat goes to: for a closure, that of the function around it, if any."""
     return without_place(function).removesuffix(ANONYMOUS).removesuffix(".")
 
 

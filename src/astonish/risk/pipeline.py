@@ -21,6 +21,7 @@ from astonish.risk.models.protocol import Ranking, RiskModel
 from astonish.risk.project import Project
 from astonish.risk.risky_lines import CANDIDATE_LINES, risky_lines
 from astonish.risk.rules import Rule
+from astonish.syntax.functions import Function
 from astonish.syntax.source import Source
 
 DIGITS = 6  # of a risk
@@ -93,7 +94,11 @@ def review_each(
 
 
 def _standing(risk: float, peers: list[float]) -> Standing:
-    return Standing(len(peers), sum(other < risk for other in peers), sum(other > risk for other in peers))
+    return Standing(
+        recent=len(peers),
+        riskier_than=sum(other < risk for other in peers),
+        safer_than=sum(other > risk for other in peers),
+    )
 
 
 def _functions(change: Change, project: Project, ranking: Ranking) -> list[RankedFunction]:
@@ -125,46 +130,56 @@ def _functions(change: Change, project: Project, ranking: Ranking) -> list[Ranke
 def _lines(change: Change, project: Project, ranking: Ranking, most: int | None) -> list[RankedLine]:
     lines, marks = project.lines(change)
     chosen = np.argsort(-ranking.lines, kind="stable")[:most]
-    first_mark, last_mark = (
-        np.searchsorted(marks["line"], lines["written"], side) for side in ("left", "right")
-    )
+    first_mark = np.searchsorted(marks["line"], lines["written"], "left")
+    last_mark = np.searchsorted(marks["line"], lines["written"], "right")
     found: dict[int, RankedLine] = {}
     for number in np.unique(lines["file"][chosen]).tolist():
         file, span = change.files[number], _span(lines, number)
         source = file.source(file.new)
-        names = [*(function.after and function.after.name for function in file.edit.functions), None]
-        functions = [names[index] for index in lines["function"][span].tolist()]
-        texts = lines["text"][span] * np.where(lines["deleted"][span] > 0, -1, 1)
-        stored = names_to_fingerprint(file.path, source, [*(f.after for f in file.edit.functions), None])
-        prints = fingerprints(file.path, [stored[index] for index in lines["function"][span]], texts.tolist())
         old = file.source(file.old if lines["deleted"][span].any() else None)
+        functions = [*(function.after for function in file.edit.functions), None]  # -1 is outside them all
+        prints = _fingerprints(file.path, source, functions, lines[span])
         for index in chosen[lines["file"][chosen] == number].tolist():
-            row, fingerprint = int(lines["row"][index]), prints[index - span.start]
-            code = source.row(row)
+            line, fingerprint = lines[index], prints[index - span.start]
+            row, function = int(line["row"]), functions[line["function"]]
             found[index] = RankedLine(
                 path=file.path,
                 line=row + 1,
-                code=_text(code),
-                function=functions[index - span.start],
+                code=_text(source.row(row)),
+                function=function.name if function else None,
                 fingerprint=fingerprint,
                 risk=round(float(ranking.lines[index]), DIGITS),
-                bits=round(float(lines["bits"][index]), 2),
+                bits=round(float(line["bits"]), 2),
                 z=round(float(ranking.z[index]), 2),
-                tree_bits=round(float(lines["tree_bits"][index]), 2),
-                surprising=[
-                    SurprisingToken(_text(code[at : at + width]), len(_text(code[:at])) + 1, round(bits, 2))
-                    for _, at, width, bits in marks[first_mark[index] : last_mark[index]].tolist()
-                ],
+                tree_bits=round(float(line["tree_bits"]), 2),
+                surprising=_surprising(source.row(row), marks[first_mark[index] : last_mark[index]]),
                 deleted=[
-                    _text(old.row(lines["old_row"][index] + n))
-                    for n in range(min(lines["deleted"][index], _MOST_DELETED_SHOWN))
+                    _text(old.row(line["old_row"] + n))
+                    for n in range(min(line["deleted"], _MOST_DELETED_SHOWN))
                 ],
                 dismissed=is_dismissed(project.settings, fingerprint, source, row),
             )
     return [found[index] for index in chosen.tolist()]
 
 
+def _fingerprints(path: str, source: Source, functions: Sequence[Function | None], lines: Array) -> list[str]:
+    """The fingerprints of one file's lines. A deletion's differs from that of the same text written."""
+    names = names_to_fingerprint(path, source, functions)
+    texts = lines["text"] * np.where(lines["deleted"] > 0, -1, 1)
+    return fingerprints(path, [names[index] for index in lines["function"]], texts.tolist())
+
+
+def _surprising(code: bytes, marks: Array) -> list[SurprisingToken]:
+    return [
+        SurprisingToken(
+            text=_text(code[at : at + width]), column=len(_text(code[:at])) + 1, bits=round(bits, 2)
+        )
+        for _, at, width, bits in marks.tolist()
+    ]
+
+
 def _span(lines: Array, file: int) -> slice:
+    """Where one file's lines are among those of its change."""
     return slice(*np.searchsorted(lines["file"], [file, file + 1]).tolist())
 
 

@@ -32,7 +32,7 @@ class Lines(NamedTuple):
 
 
 class Project:
-    """Answers about a change come from its base and what lies behind that, and from nothing later.
+    """What models and rules ask about a change. Answers come from its base and ancestors, never from later.
 
     Each is computed when first asked for. `prepare` only makes many answers quicker.
     """
@@ -58,18 +58,13 @@ class Project:
 
     def peers(self, change: Change) -> list[Change]:
         """The latest commits before a change that altered the product's code, newest first."""
-        candidates = self._peer_candidates(change)
-        return [
-            peer for peer, files in zip(candidates, self.sizes(candidates)["files"], strict=True) if files
-        ]
+        return self._altering_code(self._peer_candidates(change))
 
     def prepare_peers(self, changes: Collection[Change]) -> list[Change]:
         """Measure at once the peers of all these changes, and return them."""
         by_time = sorted(changes, key=lambda change: change.base.time if change.base else 0)
         candidates = list(dict.fromkeys(p for change in by_time for p in self._peer_candidates(change)[::-1]))
-        return [
-            peer for peer, files in zip(candidates, self.sizes(candidates)["files"], strict=True) if files
-        ]
+        return self._altering_code(candidates)
 
     def prepare(self, changes: Collection[Change]) -> Iterator[Change]:
         """Parse at once all that `lines` needs, and yield the changes in the order quickest to ask in."""
@@ -79,6 +74,9 @@ class Project:
             self.history.progress("Measuring surprise", done, len(ordered))
             yield change
 
+    def _altering_code(self, changes: list[Change]) -> list[Change]:
+        return [change for change, files in zip(changes, self.sizes(changes)["files"], strict=True) if files]
+
     def _peer_candidates(self, change: Change) -> list[Change]:
         recent = self.past.changes_to_product(change)
         return list(
@@ -86,12 +84,8 @@ class Project:
         )
 
     def _reading(self, change: Change) -> Reading:
-        return Reading(
-            change,
-            self.history,
-            self.index,
-            {} if change.is_bulk and not self._reads_bulk else self.substance(change),
-        )
+        is_passed_over = change.is_bulk and not self._reads_bulk
+        return Reading(change, self.history, self.index, {} if is_passed_over else self.substance(change))
 
     def _lines(self, change: Change) -> Lines:
         bits, marks = self._surprises.of(change)

@@ -12,7 +12,7 @@ from astonish.history.fixes.trackers import Bugs
 from astonish.history.git.configuration import settings_at
 from astonish.history.git.repository import Repository
 from astonish.history.opening import open_history
-from astonish.risk.evaluation.folds import evaluate
+from astonish.risk.evaluation.longitudinal import evaluate
 from astonish.study.buggy_lines import bits_around_fixes
 from astonish.study.cells import Cell
 from astonish.study.presets import Preset

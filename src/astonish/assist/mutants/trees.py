@@ -41,7 +41,8 @@ def fit_trees(reports: Sequence[Report], seed: int) -> StoredForest:
         min_samples_leaf=int(np.clip(len(x) // 300, 2, 200)),
         max_features=0.15,
         random_state=seed % 2**32,
-    ).fit(np.asfortranarray(x), kills)
+    )
+    booster.fit(np.asfortranarray(x), kills)  # it reads a feature at a time
     # A booster adds its trees' steps to the odds of the classes, where a forest takes the mean of its trees.
     trees, start = [estimator.tree_ for (estimator,) in booster.estimators_], logit(kills.mean())
     return StoredForest.of(

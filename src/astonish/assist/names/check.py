@@ -5,13 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from astonish.assist.names.evidence import Descriptions, Evidence
+from astonish.assist.names.descriptions import Descriptions
+from astonish.assist.names.evidence import Evidence
 from astonish.assist.names.functions import Function, Functions
-from astonish.assist.names.judge import misfit
+from astonish.assist.names.misfit import misfit
+from astonish.assist.names.rules import wrong_names
 from astonish.assist.names.scope import Scope
 from astonish.assist.names.suggestions import suggest
-from astonish.assist.names.verdicts import wrong_names
 from astonish.core.errors import AstonishError, check_top
+from astonish.core.notebook import Result
 from astonish.core.progress import Progress, silent
 from astonish.core.types import Paths, as_paths
 from astonish.corpus.arrays import Corpus
@@ -36,8 +38,10 @@ class NameFinding:
     message: str | None
 
 
-@dataclass(frozen=True)
-class NameCheck:
+@dataclass(frozen=True, repr=False)
+class NameCheck(Result):
+    parts = ("findings",)
+
     findings: list[NameFinding]
     functions: int
     is_ranking: bool  # the worst fits, whether or not they are wrong
@@ -65,9 +69,8 @@ def names(
     check_top(top or 0)
     loaded = load_corpus(paths, language, keep_duplicates=True, jobs=jobs, progress=progress)
     sources = [load_project(project, paths, language, jobs, progress)]
-    sources += (
-        [load_corpus(corpus, language, jobs=jobs, progress=progress).corpora] if as_paths(corpus) else []
-    )
+    if as_paths(corpus):
+        sources.append(load_corpus(corpus, language, jobs=jobs, progress=progress).corpora)
     files = [entry.file for each in loaded.corpora.values() for entry in each.entries]
     scope = Scope(as_paths(paths), files, tests)
     findings, count, left_out = list[NameFinding](), 0, 0
@@ -90,9 +93,13 @@ def names(
         )
     unparsed = ", ".join(name for name in loaded.corpora if name not in LANGUAGES)
     findings.sort(key=lambda finding: -finding.score)
-    skipped = loaded.skipped | ({"test or example": left_out} if left_out else {})
-    warnings = [f"No functions are known in {unparsed}."] * bool(unparsed)
-    return NameCheck(findings[: top or None], count, top is not None, skipped, warnings)
+    return NameCheck(
+        findings=findings[: top or None],
+        functions=count,
+        is_ranking=top is not None,
+        skipped=loaded.skipped | ({"test or example": left_out} if left_out else {}),
+        warnings=[f"No functions are known in {unparsed}."] if unparsed else [],
+    )
 
 
 def _check(corpus: Corpus, documents: int, scope: Scope, top: int | None) -> tuple[list[NameFinding], int]:
@@ -109,24 +116,24 @@ def _check(corpus: Corpus, documents: int, scope: Scope, top: int | None) -> tup
     described = Descriptions.of(functions)
     evidence = Evidence(described, [function.name for function in listed])
     odds = _odds(evidence, listed, checked)
-    verdicts = wrong_names(described, evidence, odds, [entry.path for entry in entries])
+    wrong = wrong_names(described, evidence, odds, [entry.path for entry in entries])
     ranked = sorted(checked, key=lambda row: -odds[row])
-    shown = [row for row in ranked if row in verdicts] if top is None else ranked[: top or None]
-    doubted = {row: odds[row] for row in shown if row not in verdicts and odds[row] > _WORTH_RENAMING}
+    shown = [row for row in ranked if row in wrong] if top is None else ranked[: top or None]
+    doubted = {row: odds[row] for row in shown if row not in wrong and odds[row] > _WORTH_RENAMING}
     better = dict(zip(doubted, suggest(described, evidence, doubted), strict=True))
     findings = []
     for row in shown:
-        function, verdict = listed[row], verdicts.get(row)
+        function, fault = listed[row], wrong.get(row)
         findings.append(
             NameFinding(
-                entries[function.document].path,
-                function.line,
-                function.name,
-                function.qualified,
-                float(f"{expit(odds[row] + _PRIOR_ODDS):.5g}"),
-                verdict.suggestions if verdict else better.get(row, []),
-                verdict.rule if verdict else None,
-                verdict.message if verdict else None,
+                path=entries[function.document].path,
+                line=function.line,
+                name=function.name,
+                function=function.qualified,
+                score=float(f"{expit(odds[row] + _PRIOR_ODDS):.5g}"),
+                suggestions=fault.suggestions if fault else better.get(row, []),
+                rule=fault.rule if fault else None,
+                message=fault.message if fault else None,
             )
         )
     return findings, len(checked)
@@ -139,5 +146,5 @@ def _odds(evidence: Evidence, listed: list[Function], rows: list[int]) -> dict[i
         batch = rows[start : start + _ROWS_AT_ONCE]
         found = misfit(evidence.features(np.array(batch), [listed[row].name for row in batch]))
         for row, value in zip(batch, found.tolist(), strict=True):
-            odds[row] = value + _IMPOSED_ODDS * listed[row].is_imposed
+            odds[row] = value + _IMPOSED_ODDS if listed[row].is_imposed else value
     return odds

@@ -1,12 +1,14 @@
 """How well a name goes with a function, by all the other functions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from astonish.assist.names.functions import Functions, bags, stems
+from astonish.assist.names.descriptions import Descriptions, in_order, letter_runs
+from astonish.assist.names.functions import bags, stems
 from astonish.core.arrays import Array, compiled
 
 _PRIOR_FUNCTIONS = 3.0
@@ -14,44 +16,30 @@ _NEARBY = 3
 _USUALLY_REPEATED = 0.3  # the share of a name's words that are also in some part of its function
 
 
-@dataclass(frozen=True)
-class Descriptions:
-    """All that is known of functions apart from their names."""
+class _Kind(IntEnum):
+    """What a term says of a name."""
 
-    functions: Functions
-    terms: dict[str, int]
-    places: dict[str, sparse.csr_array]  # the stems in each part of a function
-    views: dict[str, sparse.csr_array]  # weighted features, in rows of length 1
+    STEM = 0
+    START = 1  # its first stem, or its style
+    WHOLE = 2
+    LETTERS = 3
 
-    @classmethod
-    def of(cls, functions: Functions) -> "Descriptions":
-        terms, listed = dict[str, int](), functions.listed
-        used = np.zeros(len(functions.vocabulary), bool)
-        used[functions.header.indices] = used[functions.body.indices] = True
-        words = [word if is_used else "" for word, is_used in zip(functions.vocabulary, used, strict=True)]
-        parts = bags(map(stems, words), terms)
-        grams = bags((_grams(word) for word in words), terms)
-        places = {
-            "header": functions.header @ parts,
-            "body": functions.body @ parts,
-            "ends": bags(([stem for word in f.roles[:4] for stem in stems(word)] for f in listed), terms),
-            "owner": bags((stems(f.owner) for f in listed), terms),
-            "letters": (functions.header + functions.body) @ grams,
-        }
-        shapes = bags((f.shape for f in listed), {})
-        views = {
-            "subject": _weighted(sparse.hstack([functions.body, places["body"]])),
-            "signature": _weighted(sparse.hstack([functions.header, places["header"], shapes])),
-        }
-        return cls(functions, terms, places, views)
 
-    def mentioned(self, rows: Sequence[int]) -> dict[int, set[str]]:
-        """The stems in each function's header and body."""
-        terms, places = list(self.terms), (self.places["header"], self.places["body"])
-        return {
-            row: {terms[at] for p in places for at in p.indices[p.indptr[row] : p.indptr[row + 1]].tolist()}
-            for row in rows
-        }
+_KIND_BY_MARK = {"^": _Kind.START, "=": _Kind.WHOLE, "~": _Kind.LETTERS}
+
+
+class _Pairs(NamedTuple):
+    """Each term of each proposed name, paired with the function that it is proposed for."""
+
+    proposal: Array  # its place among the proposed names
+    kind: Array
+    row: Array  # the function
+    term: Array  # any known term, where `is_known` is false
+    is_known: Array  # whether any function's name or code has the term
+    own: Array  # 1 if the function's present name has it
+    uses: Array  # how many other functions' names have it
+    prior: Array  # that as a probability
+    rarity: Array  # from 0, to 1 for a term that no other name has
 
 
 class Evidence:
@@ -64,107 +52,125 @@ class Evidence:
         self._documents = np.array([function.document for function in described.functions.listed])
         width = self._named.shape[1]
         self._places = {name: _widened(found, width).sign() for name, found in described.places.items()}
-        self._by_term = {name: _sorted(self._named.T @ view.sign()) for name, view in described.views.items()}
+        self._by_term = {
+            name: in_order(self._named.T @ view.sign()) for name, view in described.views.items()
+        }
         members = bags(([str(document)] for document in self._documents.tolist()), {})
-        self._file_of, self._in_files = members.indices, _sorted(members.T @ self._named)
-        self._holders = _sorted(self._named.T)
+        self._file_of, self._in_files = members.indices, in_order(members.T @ self._named)
+        self._holders = in_order(self._named.T)
 
     def features(self, rows: Array, names: Sequence[str]) -> Array:
-        """For each function and a name that it might have."""
-        known = self._named.shape[1]
-        proposed = bags(map(_terms, names), columns := dict(self._terms))
-        kind = np.array([_KINDS.get(term[0], 0) for term in columns])[proposed.indices]
-        pair = np.arange(len(rows)).repeat(np.diff(proposed.indptr))
-        row, term, is_known = rows[pair], np.minimum(proposed.indices, known - 1), proposed.indices < known
-        own = _at(self._named, row, term) * is_known
-        uses, total = self._uses[term] * is_known - own, len(self._documents)
-        prior = (uses + 0.3) / (total + 1)
-        rarity = np.log(prior) / np.log(0.3 / (total + 1))
-
-        found, columns_by_kind = [], {kind: list[Array]() for kind in range(4)}
+        """A row for each function and a name that it might have. The network's weights fix the columns."""
+        pairs = self._pairs(rows, names)
+        of_words = [kind for kind in _Kind if kind is not _Kind.LETTERS]
+        columns = {kind: list[Array]() for kind in _Kind}
         for name, place in self._places.items():
-            is_there = _at(place, row, term) * is_known
-            there = np.asarray(place.sum(axis=0))[term] * is_known - is_there
-            both = np.asarray(place.multiply(self._named).sum(axis=0))[term] * is_known - is_there * own
-            named, any_at_all = (both + 2 * _USUALLY_REPEATED) / (uses + 2), (there + 0.5) / (total + 1)
-            ratio = np.log(np.where(is_there, named / any_at_all, (1 - named) / (1 - any_at_all)))
-            columns_by_kind[3 if name == "letters" else 0] += [ratio, is_there * rarity]
+            columns[_Kind.LETTERS if name == "letters" else _Kind.STEM] += self._presence(pairs, place)
         for name, view in self._described.views.items():
-            counts, spread = self._by_term[name], np.bincount(view.indices, minlength=view.shape[1])
-            ratios = _associate(*_csr(view), *_csr(counts), spread, row, term, own, uses, prior)
-            for each in range(3):
-                columns_by_kind[each] += [*ratios]
-            whole = kind == 2
-            nearest = np.zeros(len(row))
-            nearest[whole] = _nearest(
-                *_csr(view), self._holders.indptr, self._holders.indices, row[whole], term[whole]
-            )
-            columns_by_kind[2].append(nearest * is_known)
-        siblings = np.bincount(self._file_of)[self._file_of[row]] - 1
-        in_file = _at(self._in_files, self._file_of[row], term) * is_known - own
+            ratios = self._association(pairs, view, self._by_term[name])
+            for kind in of_words:
+                columns[kind] += ratios
+            columns[_Kind.WHOLE].append(self._likeness_to_namesakes(pairs, view))
+        nearby = self._use_nearby(pairs)
+        for kind in of_words:
+            columns[kind] += nearby
+        pooled = [part for kind in _Kind for part in _pooled(pairs, kind, columns[kind], len(rows))]
+        lengths = np.array([function.tokens for function in self._described.functions.listed])[rows]
+        project_size = np.full(len(rows), np.log(min(len(self._documents), 3000)))
+        return np.column_stack([*pooled, np.log1p(lengths), project_size])
+
+    def _pairs(self, rows: Array, names: Sequence[str]) -> _Pairs:
+        known, total = self._named.shape[1], len(self._documents)
+        proposed = bags(map(_terms, names), terms := dict(self._terms))
+        proposal = np.arange(len(rows)).repeat(np.diff(proposed.indptr))
+        row, term, is_known = (
+            rows[proposal],
+            np.minimum(proposed.indices, known - 1),
+            proposed.indices < known,
+        )
+        own = _at(self._named, row, term) * is_known
+        uses = self._uses[term] * is_known - own
+        prior = (uses + 0.3) / (total + 1)
+        return _Pairs(
+            proposal=proposal,
+            kind=np.array([_KIND_BY_MARK.get(one[0], _Kind.STEM).value for one in terms])[proposed.indices],
+            row=row,
+            term=term,
+            is_known=is_known,
+            own=own,
+            uses=uses,
+            prior=prior,
+            rarity=np.log(prior) / np.log(0.3 / (total + 1)),
+        )
+
+    def _presence(self, pairs: _Pairs, place: sparse.csr_array) -> list[Array]:
+        """Whether the term is in one part of the function, against how usual that is for the term."""
+        term, is_known = pairs.term, pairs.is_known
+        is_there = _at(place, pairs.row, term) * is_known
+        there = np.asarray(place.sum(axis=0))[term] * is_known - is_there
+        both = np.asarray(place.multiply(self._named).sum(axis=0))[term] * is_known - is_there * pairs.own
+        if_named = (both + 2 * _USUALLY_REPEATED) / (pairs.uses + 2)
+        in_any = (there + 0.5) / (len(self._documents) + 1)
+        ratio = np.where(is_there, if_named / in_any, (1 - if_named) / (1 - in_any))
+        return [np.log(ratio), is_there * pairs.rarity]
+
+    def _association(self, pairs: _Pairs, view: sparse.csr_array, by_term: sparse.csr_array) -> list[Array]:
+        """How strongly the function's features go with the term elsewhere."""
+        spread = np.bincount(view.indices, minlength=view.shape[1])
+        asked = pairs.row, pairs.term, pairs.own, pairs.uses, pairs.prior
+        return list(_associate(*_csr(view), *_csr(by_term), spread, *asked))
+
+    def _likeness_to_namesakes(self, pairs: _Pairs, view: sparse.csr_array) -> Array:
+        is_whole, holders, likeness = pairs.kind == _Kind.WHOLE, self._holders, np.zeros(len(pairs.row))
+        likeness[is_whole] = _nearest(
+            *_csr(view), holders.indptr, holders.indices, pairs.row[is_whole], pairs.term[is_whole]
+        )
+        return np.where(pairs.is_known, likeness, 0)
+
+    def _use_nearby(self, pairs: _Pairs) -> list[Array]:
+        """How much other names use the term: in the same file, next to the function, and anywhere."""
+        row, term, file = pairs.row, pairs.term, self._file_of[pairs.row]
+        siblings = np.bincount(self._file_of)[file] - 1
+        in_file = _at(self._in_files, file, term) * pairs.is_known - pairs.own
         nearby = np.zeros(len(row))
         for step in (*range(-_NEARBY, 0), *range(1, _NEARBY + 1)):
-            other = np.clip(row + step, 0, total - 1)
-            is_near = (other == row + step) & (self._documents[other] == self._documents[row]) & is_known
-            nearby += is_near * _at(self._named, other, term) / abs(step)
-        for each in range(3):
-            columns_by_kind[each] += [
-                np.log((in_file + 10 * prior) / (siblings + 10) / prior),
-                nearby * rarity,
-                np.log1p(uses),
-                np.log1p(uses - in_file) * (in_file == 0),
-            ]
-        for each, columns_of_kind in columns_by_kind.items():
-            chosen = kind == each
-            values, starts = (
-                np.column_stack(columns_of_kind)[chosen],
-                np.searchsorted(pair[chosen], np.arange(len(rows))),
+            other = np.clip(row + step, 0, len(self._documents) - 1)
+            is_near = (
+                (other == row + step) & (self._documents[other] == self._documents[row]) & pairs.is_known
             )
-            sizes = np.diff(starts, append=len(values))[:, None]
-            found.append(np.add.reduceat(values, starts) / sizes)
-            if each == 0:
-                found += [
-                    np.maximum.reduceat(values, starts),
-                    np.minimum.reduceat(values, starts),
-                    np.log(sizes),
-                ]
-        lengths = np.array([function.tokens for function in self._described.functions.listed])[rows]
-        return np.column_stack([*found, np.log1p(lengths), np.full(len(rows), np.log(min(total, 3000)))])
+            nearby += is_near * _at(self._named, other, term) / abs(step)
+        return [
+            np.log((in_file + 10 * pairs.prior) / (siblings + 10) / pairs.prior),
+            nearby * pairs.rarity,
+            np.log1p(pairs.uses),
+            np.where(in_file == 0, np.log1p(pairs.uses), 0),
+        ]
 
 
-_KINDS = {"^": 1, "=": 2, "~": 3}
+def _pooled(pairs: _Pairs, kind: _Kind, columns: list[Array], proposals: int) -> list[Array]:
+    """Each column's mean over a name's terms of one kind. Stems also give their extremes and their number."""
+    chosen = pairs.kind == kind
+    values, starts = (
+        np.column_stack(columns)[chosen],
+        np.searchsorted(pairs.proposal[chosen], np.arange(proposals)),
+    )
+    sizes = np.diff(starts, append=len(values))[:, None]
+    means = np.add.reduceat(values, starts) / sizes
+    if kind is not _Kind.STEM:
+        return [means]
+    return [means, np.maximum.reduceat(values, starts), np.minimum.reduceat(values, starts), np.log(sizes)]
 
 
 def _terms(name: str) -> list[str]:
-    """Its stems, its first one and its marks, the whole of it, and its runs of letters."""
-    parts = stems(name)
-    marks = name[0] * (not name[0].isalpha()) + "A" * name[0].isupper() + name[-1] * (not name[-1].isalnum())
-    return [*parts, f"^{parts[0]}", f"^ {marks}", f"={name}", *_grams(name)]
-
-
-def _grams(word: str) -> list[str]:
-    letters = word.lower().replace("_", "")[:40]
-    return [f"~{letters[start : start + 4]}" for start in range(max(len(letters) - 3, 1))]
-
-
-def _weighted(counts: sparse.sparray) -> sparse.csr_array:
-    matrix = _sorted(counts)
-    spread = np.bincount(matrix.indices, minlength=matrix.shape[1])
-    matrix.data = (np.log1p(matrix.data) * np.log1p(matrix.shape[0] / spread[matrix.indices])).astype(
-        np.float32
-    )
-    matrix.data /= np.sqrt(matrix.power(2).sum(axis=1)).repeat(np.diff(matrix.indptr))
-    return matrix
-
-
-def _sorted(matrix: sparse.sparray) -> sparse.csr_array:
-    result = sparse.csr_array(matrix)
-    result.sum_duplicates()
-    return result
+    """A name's stems, its first stem, its style, the whole of it, and its runs of letters."""
+    parts, first, last = stems(name), name[0], name[-1]
+    prefix, capital = "" if first.isalpha() else first, "A" if first.isupper() else ""
+    suffix = "" if last.isalnum() else last
+    return [*parts, f"^{parts[0]}", f"^ {prefix}{capital}{suffix}", f"={name}", *letter_runs(name)]
 
 
 def _widened(matrix: sparse.csr_array, width: int) -> sparse.csr_array:
-    return _sorted(sparse.csr_array((matrix.data, matrix.indices, matrix.indptr), (matrix.shape[0], width)))
+    return in_order(sparse.csr_array((matrix.data, matrix.indices, matrix.indptr), (matrix.shape[0], width)))
 
 
 def _csr(matrix: sparse.csr_array) -> tuple[Array, Array, Array]:
@@ -230,6 +236,7 @@ def _nearest(
             cosine = 0.0
             for at in range(starts[other], starts[other + 1]):
                 cosine += dense[features[at]] * weights[at]
-            found[pair] = max(found[pair], cosine * (other != row))
+            if other != row:
+                found[pair] = max(found[pair], cosine)
         dense[features[own]] = 0
     return found

@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from astonish.assist.names.evidence import Descriptions, Evidence
-from astonish.assist.names.functions import Function, stems, subwords
-from astonish.assist.names.judge import misfit
+from astonish.assist.names.descriptions import Descriptions
+from astonish.assist.names.evidence import Evidence
+from astonish.assist.names.functions import Function, stems
+from astonish.assist.names.misfit import misfit
 from astonish.core.arrays import Array
+from astonish.syntax.outline.words import subwords
 
 # These are log odds of a wrong name. The gains lie above any in the untouched code they were tuned on.
 _WORSE_HALF, _BETTER_HALF, _DOUBTFUL, _GLARING = 2.0, -1.0, 4.0, 6.0

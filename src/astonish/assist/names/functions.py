@@ -17,8 +17,8 @@ from astonish.graphs.flows import in_parts
 from astonish.graphs.nodes import Nodes
 from astonish.syntax.code import Category
 from astonish.syntax.functions import short_name
+from astonish.syntax.outline.words import subwords
 
-_SUBWORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 _ENDING = re.compile(r"(?<=...)(?:ing|ed|ies|es|ers?|e|y|(?<!s)s)$")
 _NAME = re.compile(r"[#$]?\w[\w$]*[?!=]?")
 _FIRST_TOKENS, _LAST_TOKENS, _LONGEST_WORD, _STEM = 400, 100, 80, 6
@@ -43,7 +43,7 @@ class Function(NamedTuple):
 
 @dataclass(frozen=True)
 class Functions:
-    """Each matrix counts the words of `vocabulary` in each function, without the function's own name."""
+    """A corpus's functions. Each matrix counts the words in each, without the function's own name."""
 
     listed: list[Function]
     vocabulary: list[str]
@@ -60,7 +60,9 @@ class Functions:
             functions, spans = _read(nodes, documents, [vocabulary[word] for word in words.tolist()])
             start, name, body, stop = spans.T
             cut = np.minimum(body + _FIRST_TOKENS, stop)
-            headers.append(_bag(words, [(start, name), (name + (name < body), body)], len(vocabulary)))
+            headers.append(
+                _bag(words, [(start, name), (np.where(name < body, name + 1, name), body)], len(vocabulary))
+            )
             bodies.append(
                 _bag(words, [(body, cut), (np.maximum(stop - _LAST_TOKENS, cut), stop)], len(vocabulary))
             )
@@ -68,16 +70,9 @@ class Functions:
         return cls(listed, vocabulary, sparse.vstack(headers, "csr"), sparse.vstack(bodies, "csr"))
 
 
-def subwords(word: str) -> list[str]:
-    """
-    >>> subwords("parseXMLFile_v2")
-    ['parse', 'xml', 'file', 'v', '2']
-    """
-    return [part.lower() for part in _SUBWORD.findall(word)]
-
-
 @lru_cache(1 << 16)
 def stems(word: str) -> tuple[str, ...]:
+    """A name's words, without their endings."""
     return tuple(_ENDING.sub("", part)[:_STEM] for part in subwords(word))
 
 
@@ -109,39 +104,53 @@ def _read(nodes: Nodes, documents: Array, text: list[str]) -> tuple[list[Functio
     functions, spans = [], []
     for node, qualified in nodes.function_names.items():
         name = short_name(qualified)
-        if (
-            bodies[node] < 0
-            or not _NAME.fullmatch(name)
-            or not subwords(name)
-            or '("' in qualified
-            or "('" in qualified
-        ):
+        is_labelled = '("' in qualified or "('" in qualified  # a closure such as it("adds")
+        if bodies[node] < 0 or is_labelled or not (_NAME.fullmatch(name) and subwords(name)):
             continue
         start, body, stop = nodes.token[[node, bodies[node], nodes.end[node]]].tolist()
         listed = int(nodes.token[parameters[node]]) if parameters[node] >= 0 else body
         own = next(
             (at for at in range(min(listed, body) - 1, start - 1, -1) if text[at] == name.rstrip("=")), body
         )
-        roles = []
-        for tokens in (names, calls):
-            first, after = np.searchsorted(tokens, [body, stop]).tolist()
-            roles += [text[tokens[first]], text[tokens[after - 1]]] if first < after else ["", ""]
-        first, after = np.searchsorted(names, [listed, body]).tolist()
-        roles.append(text[names[after - 1]] if first < after else "")
-        tail = text[max(body, stop - _LAST_TOKENS) : stop]
-        returned = {b if not b.isalpha() or len(b) < 6 else "" for a, b in pairwise(tail) if a == "return"}
-        shape = (
-            f"parameters {min(nodes.named_children[parameters[node]], 5) if parameters[node] >= 0 else 0}",
-            f"size {(stop - body).bit_length()}",
-            f"kind {nodes.label[node]} in {nodes.label[nodes.parent[node]]}",
-            *(f"returns {word[:5]}" for word in sorted(returned) or ["nothing"]),
-        )
+        arity = nodes.named_children[parameters[node]] if parameters[node] >= 0 else 0
         document = int(nodes.document_of(np.array(node)))
         file = nodes.corpus.entries[document].path.rpartition("/")[2].partition(".")[0]
-        owner = f"{qualified.partition('(')[0].rpartition(name)[0]} {file}"
-        line = int(nodes.lines[own if own < body else start])
         functions.append(
-            Function(int(documents[document]), line, qualified, name, owner, tuple(roles), shape, stop - body)
+            Function(
+                document=int(documents[document]),
+                line=int(nodes.lines[own if own < body else start]),
+                qualified=qualified,
+                name=name,
+                owner=f"{qualified.partition('(')[0].rpartition(name)[0]} {file}",
+                roles=(
+                    *_first_and_last(names, body, stop, text),
+                    *_first_and_last(calls, body, stop, text),
+                    _first_and_last(names, listed, body, text)[1],
+                ),
+                shape=(
+                    f"parameters {min(arity, 5)}",
+                    f"size {(stop - body).bit_length()}",
+                    f"kind {nodes.label[node]} in {nodes.label[nodes.parent[node]]}",
+                    *_what_it_returns(text[max(body, stop - _LAST_TOKENS) : stop]),
+                ),
+                tokens=stop - body,
+            )
         )
         spans.append((start, own, body, stop))
     return functions, np.array(spans, np.int64).reshape(-1, 4)
+
+
+def _first_and_last(tokens: Array, start: int, stop: int, text: list[str]) -> tuple[str, str]:
+    """The texts of the first and the last of these tokens that lie in a span. Empty if none does."""
+    first, after = np.searchsorted(tokens, [start, stop]).tolist()
+    return (text[tokens[first]], text[tokens[after - 1]]) if first < after else ("", "")
+
+
+def _what_it_returns(tokens: list[str]) -> list[str]:
+    """The token after each `return`. A long word is a name, and says nothing of the function's shape."""
+    returned = {
+        "" if after.isalpha() and len(after) > 5 else after
+        for token, after in pairwise(tokens)
+        if token == "return"
+    }
+    return [f"returns {word[:5]}" for word in sorted(returned) or ["nothing"]]

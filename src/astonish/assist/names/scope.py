@@ -29,7 +29,7 @@ class Scope:
         return path in self._kept or path in self._product or path not in self._others
 
     def has_function(self, function: Function, file: str) -> bool:
-        """Rust keeps its tests in the product's files, in a module of their own."""
+        """Whether a function is checked. Rust keeps its tests in the product's files, in their own module."""
         is_test = file.endswith(".rs") and not {"test", "tests"}.isdisjoint(
             function.qualified.split(".")[:-1]
         )
@@ -60,7 +60,7 @@ def _root(folder: Path) -> Path:
 
 
 def _layout(root: Path, files: list[Path]) -> Layout:
-    """Of the files and all that lies beside or above them, since manifests show where projects start."""
+    """The layout of the files and all beside or above them, since manifests show where projects start."""
     paths = []
     for folder in {parent for file in files for parent in file.relative_to(root).parents}:
         with suppress(OSError):

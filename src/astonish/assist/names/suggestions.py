@@ -1,14 +1,16 @@
 """Names that a function might have instead."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy import sparse
 
-from astonish.assist.names.evidence import Descriptions, Evidence
-from astonish.assist.names.functions import Function, subwords
-from astonish.assist.names.judge import misfit
+from astonish.assist.names.descriptions import Descriptions
+from astonish.assist.names.evidence import Evidence
+from astonish.assist.names.functions import Function
+from astonish.assist.names.misfit import misfit
+from astonish.syntax.outline.words import subwords
 
 _NEIGHBOURS, _CANDIDATES, _SHOWN = 15, 8, 3
 _MOST_SHARING = 300  # a commoner feature finds no neighbours, and would make the search quadratic
@@ -85,10 +87,10 @@ def _adapted(model: Function, function: Function) -> str:
     return ""
 
 
-def _spelled_like(model: str, words: list[str]) -> str:
+def _spelled_like(model: str, words: Sequence[str]) -> str:
     if "_" in model.strip("_"):
         joined = "_".join(words)
     else:
         joined = "".join([words[0], *map(str.capitalize, words[1:])])
     joined = joined[0].upper() + joined[1:] if model[0].isupper() else joined
-    return joined + model[-1] * (model[-1] in "?!=")
+    return joined + model[-1] if model[-1] in "?!=" else joined

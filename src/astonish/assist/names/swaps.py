@@ -8,7 +8,7 @@ from astonish.assist.names.functions import stems
 
 
 def swapped(names: Sequence[str], share: float, random: np.random.Generator) -> list[str]:
-    """About that share of the names change places, in pairs that have no word in common."""
+    """Exchange about that share of the names, in pairs that have no word in common."""
     result, order = list(names), random.permutation(len(names))
     for first, second in order[: 2 * round(share * len(names) / 2)].reshape(-1, 2).tolist():
         if not {*stems(names[first])} & {*stems(names[second])}:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from astonish.core.errors import AstonishError
+from astonish.core.notebook import Result
 from astonish.core.progress import Progress, silent
 from astonish.core.types import Paths, StrPath
 from astonish.history.changes import Change
@@ -32,8 +33,10 @@ class Traced:
     named_by_message: bool  # the fix's own message blames them
 
 
-@dataclass(frozen=True)
-class Tracing:
+@dataclass(frozen=True, repr=False)
+class Tracing(Result):
+    parts = ("fixes",)
+
     fixes: list[Traced]
     unknown: list[str]
     subjects: dict[str, str]

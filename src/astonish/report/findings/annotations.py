@@ -41,6 +41,6 @@ def _message(text: str) -> str:
 
 
 def _property(text: str) -> str:
-    """The runner decodes only these five."""
+    """Escape a property's value. The runner decodes only these five characters."""
     escaped = re.sub(r"[%:,\r\n]", lambda found: f"%{ord(found[0]):02X}", text)
     return _OLDER_COMMAND.sub(r"\1\\x5b", printable(escaped))

@@ -12,7 +12,7 @@ from astonish.report.findings.markdown import finding_lines
 
 
 def code_quality(result: Inspection) -> list[dict[str, Any]]:
-    """The report has no place for anything but issues, so each reason for not scoring is one too."""
+    """The report's issues. It has no place for anything else, so each reason for not scoring is one too."""
     first_paths: dict[str, str] = {}
     for file in result.unscored:
         first_paths.setdefault(file.reason, file.path)

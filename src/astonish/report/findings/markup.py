@@ -23,7 +23,7 @@ def code(text: str, link: str | None = None) -> str:
 
 
 def prose(text: str) -> str:
-    """Sentences that have code in backticks.
+    """Escape sentences that have code in backticks.
 
     >>> prose("`a<b` is *odd*, says @c")
     '<code>a&#60;b</code> is &#42;odd&#42;, says <code>&#64;c</code>'

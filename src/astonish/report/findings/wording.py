@@ -122,7 +122,7 @@ def passed_over(result: Inspection) -> list[str]:
 
 
 def risk_of(change: ChangeReview) -> str:
-    """As a percentage, unless nothing was read to go by."""
+    """A change's risk as a percentage, or "?" if nothing was read to go by."""
     return "?" if change.is_unread else percent(change.risk)
 
 

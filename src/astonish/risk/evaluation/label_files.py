@@ -89,5 +89,5 @@ def _rows(path: Path, *columns: str) -> Iterator[tuple[str, str, list[str]]]:
 
 
 def _whole(number: str) -> str:
-    """Spreadsheets write 1 as 1.0 or 1,00. Three zeros could be thousands, so they stay and are refused."""
+    """Drop the zeros of a spreadsheet's 1.0 or 1,00. Three could mean thousands, so they stay."""
     return re.sub(r"(?<=\d)[.,]00?$", "", number)

@@ -60,7 +60,7 @@ def best_threshold(is_buggy: Array, risk: Array) -> float:
 
 
 def line_metrics(is_buggy: Array, priority: Array, tokens: Array, random: np.random.Generator) -> Metrics:
-    """For the lines of one commit, with ties broken at random. The last three count reading in tokens."""
+    """Measure one commit's order of lines, with ties broken at random. Reading counts in lines or tokens."""
     order = np.lexsort((random.random(len(priority)), -priority))
     ranked = is_buggy[order]
     found, first = np.append(0, ranked.cumsum()) / ranked.sum(), ranked.argmax()

@@ -28,7 +28,7 @@ class PaperFindings:
 
 
 class PaperRun:
-    """All folds share one set of encoders, which has seen no tested commit."""
+    """Both of the paper's forests. All folds share one set of encoders, which has seen no tested commit."""
 
     def __init__(self, model: PaperForest, history: History, truth: Labelled, first_test: int) -> None:
         trees, earlier = FunctionTrees.of(history, truth.changes), truth.changes[:first_test]
@@ -42,7 +42,7 @@ class PaperRun:
         }
 
     def findings(self, folds: list[tuple[Labelled, Labelled]]) -> PaperFindings:
-        """From each fold's training and test commits."""
+        """The paper's Table 3 and Figure 4, from each fold's training and test commits."""
         buggy = [
             one.function for each in self._embedder.of(self._buggy.changes, self._history) for one in each
         ]

@@ -50,7 +50,7 @@ class Replay:
 
 
 def replay(project: Project, head: Commit, changes: Sequence[Change], rules: Sequence[Rule]) -> Replay:
-    """Check some commits behind `head`. Each sees only its ancestors, and its descendants judge it."""
+    """Run the rules on some commits, each seeing only its ancestors, and follow the findings to `head`."""
     history = project.history
     history.changes.parse(file for change in changes for file in change.files)
     changes = [c for c in changes if c.is_own and any(file.edit.changes_code for file in c.product_files)]
@@ -89,6 +89,8 @@ def _outline_after(change: Change, project: Project, path: str) -> Outline | Non
 
 
 class _Advice(NamedTuple):
+    """What a finding asks for, in a form that can be looked for in later edits."""
+
     function: str
     old: list[Line]  # the lines that should go
     new: list[Line] | None  # and those that should come; None where the finding does not say
@@ -122,9 +124,8 @@ class _Advice(NamedTuple):
             return takes_the_old and is_small and not rewrite.lost and bool(rewrite.gained)
         if not self.new:
             return takes_the_old and is_small and not _absent_from(self.old, rewrite.removed)
-        if not _absent_from(
-            [max(self.new, key=lambda line: line.weight)], _absent_from(rewrite.written, rewrite.removed)
-        ):
+        weightiest = max(self.new, key=lambda line: line.weight)
+        if not _absent_from([weightiest], _absent_from(rewrite.written, rewrite.removed)):
             return True
         before, after = Counter(tokens_of(self.old)), Counter(tokens_of(self.new))
         return (
@@ -163,7 +164,7 @@ class _Future:
         return None
 
     def _edits_after(self, path: str, after: Commit) -> Iterator[tuple[Commit, FileChange]]:
-        """Through renames."""
+        """The later edits to a file, under each name that it takes."""
         pending = [(path, after)]
         while pending:
             path, after = pending.pop()

@@ -25,9 +25,8 @@ class TreeCounts:
         self._moves: dict[tuple[Commit | None, Commit | None], Change] = {}
         self._model = ProjectModel(self._focus)
         self._tree: Commit | None = None
-        self._caches: dict[
-            tuple[str, str], int
-        ] = {}  # by path and blob; a file that is not there has no blob
+        # By path and blob. A file that is not there has no blob.
+        self._caches: dict[tuple[str, str], int] = {}
 
     def model_for(self, change: Change, file: FileChange) -> FileModel:
         """The model of the change's base, as seen from one of its files. It holds until the next call."""
@@ -68,7 +67,8 @@ class TreeCounts:
     def _expect(self, writing: dict[Change, list[FileChange]]) -> None:
         fresh = [file for change, files in writing.items() if change not in self._expected for file in files]
         self._expected.update(writing)
-        if [file for file in fresh if self._focus.widen(file.delta.written)]:
+        widened = [self._focus.widen(file.delta.written) for file in fresh]
+        if any(widened):
             self._count(None)  # what was counted so far lacks the new contexts
 
     def _move_to(self, tree: Commit | None) -> None:
@@ -77,7 +77,7 @@ class TreeCounts:
         if tree and self._tree:
             ends = self._tree, tree
             if (move := self._moves.pop(ends, None) or self._changes.between([ends])[0]).is_known:
-                self._follow(move)
+                self._apply(move)
                 self._tree = tree
                 return
         self._count(tree)
@@ -89,12 +89,13 @@ class TreeCounts:
         for tallies in self._tallies.of(blobs):
             self._model.learn(tallies)
 
-    def _follow(self, move: Change) -> None:
+    def _apply(self, move: Change) -> None:
+        """Forget what a change removes and learn what it adds. A file in a new role is read whole."""
         self._changes.parse(f for f in move.files if f.is_product or _place(f.old, f.path) in self._caches)
         for file in (*move.files, *move.renames):
             cache = self._caches.pop(_place(file.old, file.path), None)
             sides = [(side, times) for side, times in ((file.old, -1), (file.new, 1)) if side]
-            if len({side[2:] for side, _ in sides}) > 1:  # its language or its role changed
+            if len({(side.language, side.is_product, side.is_vouched_for) for side, _ in sides}) > 1:
                 for side, times in sides:
                     if side.is_product:
                         self._model.learn([self._tally(side)], times)
@@ -121,7 +122,7 @@ def _place(file: File | None, path: str) -> tuple[str, str]:
 
 
 def in_walking_order(commits: Commits, changes: Collection[Change]) -> list[Change]:
-    """Depth first over the first-parent links between their bases, so that each tree is near the last."""
+    """Order changes so that each base is near the last: depth first over their first-parent links."""
     on_base: defaultdict[Commit | None, list[Change]] = defaultdict(list)
     for change in changes:
         on_base[change.base].append(change)

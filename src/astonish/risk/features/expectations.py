@@ -11,8 +11,10 @@ from astonish.syntax.code import Code
 from astonish.syntax.document import Document
 from astonish.syntax.source import Source
 
-_BITS_WORTH_ASKING, _MOST_CANDIDATES, _SHOWN, _LEAST_CHANCE = 3.0, 600, 3, 0.01
-_LONGEST = 40
+_BITS_WORTH_ASKING = 3.0  # a token with fewer was expected itself
+_MOST_CANDIDATES = 600
+_SHOWN, _LEAST_CHANCE = 3, 0.01
+_LONGEST = 40  # characters of an expected token
 
 
 class TokenSurprise(NamedTuple):
@@ -24,7 +26,10 @@ class TokenSurprise(NamedTuple):
 
 
 class Expectations:
-    """A table of counts cannot list what follows a context, so the file's commonest tokens are tried."""
+    """Finds the tokens that a model would have expected in one file.
+
+    A table of counts cannot list what follows a context, so the file's commonest tokens are tried.
+    """
 
     def __init__(self, document: Document) -> None:
         self._source = document.source
@@ -34,7 +39,7 @@ class Expectations:
         self._candidates, self._rows = code.tokens[chosen], _rows_of(code)[chosen]
 
     def of(self, model: FileModel, code: Code, wanted: Array | None = None) -> Iterator[TokenSurprise]:
-        """For the lines of `code`, which the model must not have learned; or for only the wanted tokens."""
+        """The surprise of each token of `code`, or of the wanted ones. The model must not know the code."""
         bits, rows = model.score(code).token_bits, _rows_of(code)
         wanted = np.arange(len(bits)) if wanted is None else wanted
         asked = wanted[bits[wanted] >= _BITS_WORTH_ASKING]
@@ -43,11 +48,15 @@ class Expectations:
             before, text = _text(self._source, rows[index], code.tokens[index])
             expected = self._likeliest(chances[index], code.tokens[index]) if index in chances else []
             yield TokenSurprise(
-                int(rows[index]), len(before), len(before) + len(text), round(float(bits[index]), 1), expected
+                row=int(rows[index]),
+                start=len(before),
+                end=len(before) + len(text),
+                bits=round(float(bits[index]), 1),
+                expected=expected,
             )
 
     def _likeliest(self, chances: Array, token: Array) -> list[tuple[str, float]]:
-        chances = chances * (self._candidates["symbol"] != token["symbol"])
+        chances = np.where(self._candidates["symbol"] == token["symbol"], 0, chances)
         return [
             (
                 _text(self._source, self._rows[n], self._candidates[n])[1][:_LONGEST],
@@ -66,6 +75,5 @@ def _rows_of(code: Code) -> Array:
 def _text(source: Source, row: int, token: Array) -> tuple[str, str]:
     """What stands before a token on its line, and the token."""
     line, column = source.row(row), int(token["column"])
-    return line[:column].decode(errors="ignore"), line[column : column + int(token["width"])].decode(
-        errors="ignore"
-    )
+    before, text = line[:column], line[column : column + int(token["width"])]
+    return before.decode(errors="ignore"), text.decode(errors="ignore")

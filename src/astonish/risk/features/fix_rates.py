@@ -13,7 +13,7 @@ FIX_RATE = np.dtype([("fixes", "i4"), ("commits", "i4")])
 
 
 class FixRates:
-    """Kept in the cache, since each change that a review compares with has thousands of commits behind it."""
+    """Counts the fixes behind changes. The counts are cached, since each takes thousands of commits."""
 
     def __init__(self, history: History, past: RecentPast) -> None:
         self._past, self._labels_key = past, history.labels_key

@@ -49,11 +49,11 @@ def lines_at_risk(change: Change, substance: Mapping[FileChange, Substance]) -> 
     parts, written_before = [], 0
     for number, file in enumerate(change.files):
         if file in substance:
-            weights, displaced, deletions, *_ = substance[file]
+            real = substance[file]
             kinds = (
-                _written(file, written_before, weights),
-                _displaced(file, displaced),
-                _deleted(file, deletions),
+                _written(file, written_before, real.weights),
+                _displaced(file, real.displaced),
+                _deleted(file, real.deletions),
             )
             own = join_records(kinds, LINE)
             parts.append(_placed(own, file, number))
@@ -78,10 +78,8 @@ def join_records(arrays: Iterable[Array], dtype: np.dtype[Any]) -> Array:
 
 def _written(file: FileChange, written_before: int, weights: Array) -> Array:
     lines = _measured(file.delta.written)
-    lines["written"], lines["function"] = (
-        written_before + np.arange(len(lines)),
-        file.edit.written["function"],
-    )
+    lines["written"] = written_before + np.arange(len(lines))
+    lines["function"] = file.edit.written["function"]
     lines["weight"] = weights
     return lines.compress(weights > 0)
 
@@ -99,7 +97,7 @@ def _displaced(file: FileChange, rows: list[int]) -> Array:
 
 
 def _deleted(file: FileChange, deletions: list[Deletion]) -> Array:
-    """A deletion is measured as its longest line would be, were it written, with the logic of them all."""
+    """A `LINE` for each deletion: that of its longest line, with the logic of all its lines."""
     lines = np.zeros(len(deletions), LINE)
     removed = _measured(file.delta.forgotten) if deletions else lines
     for number, deletion in enumerate(deletions):
@@ -108,11 +106,8 @@ def _deleted(file: FileChange, deletions: list[Deletion]) -> Array:
         line = lines[number]
         line["row"], line["function"], line["written"] = deletion.near, deletion.function, -1
         line["old_row"], line["deleted"] = deletion.rows[0], deletion.rows[-1] + 1 - deletion.rows[0]
-        line["branches"], line["calls"], line["nesting"] = (
-            gone["branches"].sum(),
-            gone["calls"].sum(),
-            gone["nesting"].max(),
-        )
+        line["branches"], line["calls"] = gone["branches"].sum(), gone["calls"].sum()
+        line["nesting"] = gone["nesting"].max()
         # Hazards add up as squares, so this is what that many written lines would weigh.
         line["weight"] = (
             _WEIGHT_OF_A_WHOLE_FUNCTION

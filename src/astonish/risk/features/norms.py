@@ -1,8 +1,9 @@
-"""How surprising each kind of line usually is (after Ray et al., 2016)."""
+"""How surprising each kind of line usually is."""
 
 import numpy as np
 
 from astonish.core.arrays import Array
+from astonish.core.norms import norms_by_kind, z_by_kind
 
 KINDS = ("import", "separators", "branch", "call", "outside functions", "other")
 _PRIOR_LINES = 200
@@ -17,17 +18,10 @@ def _kind_and_surprise(lines: Array) -> tuple[Array, Array]:
 def fit_norms(lines: Array, prior: Array | None = None) -> Array:
     """For each kind, the mean and the mean square of the bits a token."""
     kind, surprise = _kind_and_surprise(lines)
-    count, total, squares = (np.bincount(kind, surprise**power, len(KINDS)) for power in range(3))
-    sums = np.column_stack([total, squares])
-    if prior is None:
-        return sums / np.maximum(count, 1)[:, None]
-    norms: Array = (sums + _PRIOR_LINES * prior) / (count + _PRIOR_LINES)[:, None]
-    return norms
+    return norms_by_kind(surprise, kind, len(KINDS), prior, _PRIOR_LINES)
 
 
 def z_scores(lines: Array, norms: Array) -> Array:
+    """Each written line's bits a token, against its kind's. A deletion or a displaced line gets 0."""
     kind, surprise = _kind_and_surprise(lines)
-    mean, square = norms[kind].T
-    return np.where(
-        lines["written"] < 0, 0.0, (surprise - mean) / np.sqrt(np.maximum(square - mean**2, 0.01))
-    )
+    return np.where(lines["written"] < 0, 0.0, z_by_kind(surprise, kind, norms))

@@ -24,6 +24,8 @@ class LineSurprise(NamedTuple):
 
 
 class Surprises:
+    """Measures the lines of changes, and keeps the results in the cache."""
+
     def __init__(self, history: History, counts: TreeCounts) -> None:
         self._counts, self._paths_key = counts, history.kinds.key
         self._stage = history.stage("surprise", __name__)
@@ -57,9 +59,8 @@ class Surprises:
             bits["bits"] = sum_by_line(surprise.token_bits, tokens)
             bits["capped_bits"] = sum_by_line(np.minimum(surprise.token_bits, TOKEN_BITS_CAP), tokens)
             # The parser's guess at code that it rejects says nothing about that code.
-            bits["tree_bits"] = (
-                sum_by_line(surprise.node_bits, code.lines["nodes"]) * ~code.lines["has_error"]
-            )
+            tree_bits = sum_by_line(surprise.node_bits, code.lines["nodes"])
+            bits["tree_bits"] = np.where(code.lines["has_error"], 0, tree_bits)
             marked = np.flatnonzero(delta.fresh & (surprise.token_bits >= SURPRISING_BITS))
             marks = np.empty(len(marked), MARK)
             marks["line"] = lines_so_far + np.searchsorted(tokens.cumsum(), marked, "right")

@@ -9,8 +9,9 @@ _FIXES_FOR_HALF_TRUST = 5
 
 
 def base_rate_shift(fixes: int, commits: int) -> float:
-    """In log-odds. Each fix has about one cause, so the odds of inducing one follow the share of fixes.
+    """How far to move the log-odds of a change with that many fixes among the commits behind it.
 
+    Each fix has about one cause, so the odds of inducing one follow the share of fixes.
     Messages in which no fix is recognised say nothing about the rate, and move nothing.
 
     >>> [round(base_rate_shift(fixes, 400), 1) for fixes in (0, 1, 40, 100, 200)]

@@ -22,6 +22,8 @@ def checkpoint_depth(depth: int) -> int:
 
 
 class Checkpoints:
+    """Gives each change its fitted model, from the cache where it can."""
+
     def __init__(self, model: RiskModel, project: Project) -> None:
         self._model, self._project, self._history = model, project, project.history
         self._fitted_at = cache(self._fit_or_load)

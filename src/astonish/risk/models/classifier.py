@@ -10,7 +10,7 @@ from astonish.risk.models.linear import Linear
 
 HELD = 1e5  # a penalty that lets nothing move
 _PENALTIES, _NATS_TO_LOOSEN = (400.0, 40.0, 4.0), 5.0
-_HALF_LIVES = 1500, 100  # in commits
+_HALF_LIFE_OF_WEIGHTS, _HALF_LIFE_OF_BASE_RATE = 1500, 100  # in commits
 
 
 @dataclass(frozen=True)
@@ -36,22 +36,23 @@ class Classifier(Linear):
         """The likeliest weights, given these examples and this classifier as the prior.
 
         A change is seen to be buggy with probability risk * exposure. Without that, recent changes, whose
-        fixes have not come yet, would pull every risk down.
+        fixes have not come yet, would lower every risk.
         """
         return self._minimising(examples.loss, examples.facts, examples.weight, penalty)
 
     def fitted_to_project(self, examples: Examples, are_final: bool) -> Self:
-        """Refitted to one project's changes, oldest first. Its base rate drifts faster than its habits.
+        """Refit to one project's changes, oldest first, with the recent ones weighing most.
 
-        That drift is followed only if the labels are final. Otherwise the latest changes say too little.
-        The weights stay near this classifier's unless the evidence for another habit is strong.
+        The weights stay near this classifier's unless the evidence for others is strong. The base rate
+        drifts faster than they do, so it is refitted to the latest changes if their labels are final.
         """
         age = np.arange(len(examples.facts))[::-1]
-        habits, rate = (replace(examples, weight=0.5 ** (age / span)) for span in _HALF_LIVES)
-        fits = [self.refitted(habits, penalty) for penalty in _PENALTIES]
-        costs = [self._cost(fit, habits, penalty) for fit, penalty in zip(fits, _PENALTIES, strict=True)]
+        for_weights = replace(examples, weight=0.5 ** (age / _HALF_LIFE_OF_WEIGHTS))
+        for_base_rate = replace(examples, weight=0.5 ** (age / _HALF_LIFE_OF_BASE_RATE))
+        fits = [self.refitted(for_weights, penalty) for penalty in _PENALTIES]
+        costs = [self._cost(fit, for_weights, penalty) for fit, penalty in zip(fits, _PENALTIES, strict=True)]
         fitted = fits[np.argmin(costs + _NATS_TO_LOOSEN * np.arange(len(fits)))]
-        return fitted.refitted(rate, HELD) if are_final else fitted
+        return fitted.refitted(for_base_rate, HELD) if are_final else fitted
 
     def _cost(self, fitted: Self, examples: Examples, penalty: float) -> float:
         """Minus the log of the evidence for that penalty, by Laplace's approximation."""

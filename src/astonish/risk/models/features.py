@@ -24,7 +24,7 @@ def logarithm(name: str, group: str, only_raises: bool = False, is_local: bool =
 
 
 def _surprise(name: str, group: str, usual_per_token: float) -> Feature:
-    """A deletion or a displaced line has no bits, and counts as usually surprising."""
+    """A feature of a line's bits. A deletion or a displaced line has none, and gets the usual number."""
 
     def value(lines: Array) -> Array:
         bits: Array = np.log1p(np.where(lines["written"] < 0, usual_per_token * lines["tokens"], lines[name]))

@@ -37,11 +37,11 @@ class LineModel(Linear):
 
         The root of a sum of squares, because lines of one change are far from independent.
         """
-        odds = np.exp(self.score(lines) - less) * lines["weight"] * lines["is_product"]
+        odds = np.where(lines["is_product"], np.exp(self.score(lines) - less) * lines["weight"], 0)
         return 2 * np.sqrt(np.bincount(owner, odds**2, changes))
 
     def refitted(self, examples: LineExamples, penalty: float = _PENALTY) -> Self:
-        """Each change counts once, however many of its lines are buggy."""
+        """The likeliest weights, with this model as the prior. Each change counts once, whatever its size."""
         owner = np.arange(len(examples.sizes)).repeat(examples.sizes)
         truth = examples.is_buggy / np.bincount(owner, examples.is_buggy)[owner]
 

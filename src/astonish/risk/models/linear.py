@@ -1,4 +1,4 @@
-"""A weighted sum of named features, which is refitted from a prior and pulled back towards it."""
+"""A weighted sum of named features, which is refitted with a penalty for moving from its prior."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -28,7 +28,14 @@ class Linear:
     def untrained(cls, features: Features, facts: Array) -> Self:
         values = matrix(features, facts)
         centre = values.mean(axis=0)
-        return cls(features, 0.0, np.zeros(len(centre)), centre, np.maximum(values.std(axis=0), 1e-3), centre)
+        return cls(
+            features,
+            intercept=0.0,
+            weights=np.zeros(len(centre)),
+            centre=centre,
+            scale=np.maximum(values.std(axis=0), 1e-3),
+            typical=centre,
+        )
 
     def score(self, facts: Array) -> Array:
         scores: Array = self.intercept + (self._standardised(facts) * self.weights).sum(axis=1)
@@ -53,9 +60,8 @@ class Linear:
             # einsum gives the same bits however many threads the linear algebra library has.
             total, slope = loss(np.einsum("ij,j->i", values, weights))
             moved = weights - start
-            return total + (penalties * moved**2).sum() / 2, np.einsum(
-                "ij,i->j", values, slope
-            ) + penalties * moved
+            gradient = np.einsum("ij,i->j", values, slope) + penalties * moved
+            return total + (penalties * moved**2).sum() / 2, gradient
 
         bounds = [(None, None), *((0 if f.only_raises else None, None) for f in self.features)]
         found = minimize(penalised, start, jac=True, method="L-BFGS-B", bounds=bounds).x
@@ -69,8 +75,10 @@ class Linear:
 
     @classmethod
     def from_json(cls, features: Features, stored: dict[str, Any]) -> Self:
-        columns = np.array([stored["features"][feature.name] for feature in features])
-        return cls(features, stored["intercept"], *columns.T)
+        weights, centre, scale, typical = np.array([stored["features"][one.name] for one in features]).T
+        return cls(
+            features, stored["intercept"], weights=weights, centre=centre, scale=scale, typical=typical
+        )
 
     def _standardised(self, facts: Array) -> Array:
         standardised: Array = (matrix(self.features, facts) - self.centre) / self.scale

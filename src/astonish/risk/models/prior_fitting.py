@@ -40,7 +40,14 @@ class Sample:
         changes = {design.name: change_examples(design, labelled, project) for design in DESIGNS}
         each = [lines_at_risk(change, substance_of(change, product_only=True)) for change in labelled.changes]
         owner = np.arange(len(each)).repeat([len(lines) for lines in each])
-        return cls(changes, join_records(each, LINE), owner, *line_examples(labelled, project))
+        examples, recent_lines = line_examples(labelled, project)
+        return cls(
+            changes=changes,
+            lines=join_records(each, LINE),
+            owner=owner,
+            line_examples=examples,
+            recent_lines=recent_lines,
+        )
 
     def with_hazards(self, model: LineModel) -> "Sample":
         """Its changes as they would measure if that were the hazard model."""
@@ -66,7 +73,8 @@ def fit_prior(clones: Mapping[str, tuple[StrPath, str]], jobs: int | None = None
     models = {}
     for design in DESIGNS:
         classifier, examples = pooled_classifier(design.features, [s.changes[design.name] for s in samples])
-        usual = np.average(classifier.probability(examples.facts), weights=examples.weight * writes_code)
+        weights = np.where(writes_code, examples.weight, 0)
+        usual = np.average(classifier.probability(examples.facts), weights=weights)
         models[design.name] = {"change": classifier.to_json(), "usual_risk": round(float(usual), 6)}
     return {
         "format": FORMAT,
@@ -80,15 +88,23 @@ def fit_prior(clones: Mapping[str, tuple[StrPath, str]], jobs: int | None = None
 
 
 def pooled_line_model(features: Features, samples: Sequence[Sample]) -> LineModel:
-    columns = zip(*(vars(sample.line_examples).values() for sample in samples), strict=True)
-    examples = LineExamples(*map(np.concatenate, columns))
+    parts = [sample.line_examples for sample in samples]
+    examples = LineExamples(
+        facts=np.concatenate([part.facts for part in parts]),
+        is_buggy=np.concatenate([part.is_buggy for part in parts]),
+        sizes=np.concatenate([part.sizes for part in parts]),
+    )
     return LineModel.untrained(features, examples.facts).refitted(examples, _LINE_PENALTY)
 
 
 def pooled_classifier(features: Features, parts: Sequence[Examples]) -> tuple[Classifier, Examples]:
-    weighed = [
-        replace(p, weight=np.full(len(p.facts), _WEIGHT_OF_A_REPOSITORY / len(p.facts))) for p in parts
-    ]
-    examples = Examples(*map(np.concatenate, zip(*(vars(part).values() for part in weighed), strict=True)))
+    sizes = np.array([len(part.facts) for part in parts])
+    examples = Examples(
+        facts=np.concatenate([part.facts for part in parts]),
+        shift=np.concatenate([part.shift for part in parts]),
+        is_buggy=np.concatenate([part.is_buggy for part in parts]),
+        weight=(_WEIGHT_OF_A_REPOSITORY / sizes).repeat(sizes),
+        exposure=np.concatenate([part.exposure for part in parts]),
+    )
     penalty = np.array([HELD if feature.is_local else _CHANGE_PENALTY for feature in features])
     return Classifier.untrained(features, examples.facts).refitted(examples, penalty), examples

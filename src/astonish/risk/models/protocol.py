@@ -18,9 +18,20 @@ class Ranking(NamedTuple):
     z: Array  # for each of those, its bits a token against lines of its kind
     reasons: list[str]
 
+    @classmethod
+    def of_lines(cls, lines: Array, risks: Array, z: Array, reasons: list[str]) -> "Ranking":
+        """A ranking in which a function's risk is the sum of its lines'."""
+        functions: dict[tuple[int, int], float] = {}
+        for place, risk in zip(lines[["file", "function"]].tolist(), risks.tolist(), strict=True):
+            functions[place] = functions.get(place, 0.0) + risk
+        return cls(functions=functions, lines=risks, z=z, reasons=reasons)
+
 
 class RiskModel(Protocol):
-    """A model never changes: fitting or loading gives another. Until fitted, it uses the shipped prior."""
+    """Gives changes, functions and lines their risks.
+
+    A model never changes: fitting or loading gives another. Until fitted, it uses the shipped prior.
+    """
 
     @property
     def learns(self) -> bool:
@@ -28,7 +39,7 @@ class RiskModel(Protocol):
 
     @property
     def is_own(self) -> bool:
-        """Whether it has been, with enough to learn from."""
+        """Whether it has been fitted to this repository, with enough to learn from."""
 
     @property
     def training(self) -> Training:

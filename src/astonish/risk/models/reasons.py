@@ -74,16 +74,11 @@ def explain(classifier: Classifier, measures: Array, change: Change, project: Pr
         if not change.files and change.outside:
             return ["Changes no source in these paths"]
         return ["Changes no code, comments and layout aside"]
-    shifts = (
-        attributions(classifier, measures, project.lines(change).facts)
-        if size["written"] or size["deleted"]
-        else {}
-    )
-    ranked = sorted(shifts.items(), key=lambda item: -item[1])
-    raising = [group for group, shift in ranked if shift >= _WORTH_SAYING and group in _WORDS]
-    reasons = [*filter(None, (_WORDS[group](_as_dict(measures)) for group in raising))][:_MOST] or [
-        _size(size)
-    ]
+    reasons = []
+    if size["written"] or size["deleted"]:
+        shifts = attributions(classifier, measures, project.lines(change).facts)
+        reasons = _strongest(shifts, _as_dict(measures))
+    reasons = reasons or [_size(size)]
     if (size["deleted"] or size["displaced"]) and _size(size) not in reasons:
         reasons.insert(0, _size(size))
     if most := project.lines(change).facts["function_fixes"].max(initial=0):
@@ -95,6 +90,13 @@ def explain(classifier: Classifier, measures: Array, change: Change, project: Pr
             f"A bulk change (over {BULK_FILES} files or {BULK_LINES:,} lines), so its risk is a rough guess"
         )
     return reasons
+
+
+def _strongest(shifts: dict[str, float], measures: Measures) -> list[str]:
+    """Words for the groups that raise the risk most, strongest first."""
+    raising = [group for group, shift in shifts.items() if shift >= _WORTH_SAYING and group in _WORDS]
+    sentences = (_WORDS[group](measures) for group in sorted(raising, key=lambda group: -shifts[group]))
+    return [sentence for sentence in sentences if sentence][:_MOST]
 
 
 def attributions(classifier: Classifier, measures: Array, lines: Array) -> dict[str, float]:

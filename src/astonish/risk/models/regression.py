@@ -98,12 +98,8 @@ class Regression:
 
     def rank(self, change: Change, project: Project) -> Ranking:
         risk, lines = float(self.risks([change], project)[0]), project.lines(change).facts
-        line_risks = risk * self.line.shares(lines)
-        functions: dict[tuple[int, int], float] = {}
-        for place, line_risk in zip(lines[["file", "function"]].tolist(), line_risks.tolist(), strict=True):
-            functions[place] = functions.get(place, 0.0) + line_risk
         reasons = explain(self.change, self.design.measure(project, [change]), change, project)
-        return Ranking(functions, line_risks, z_scores(lines, self.norms), reasons)
+        return Ranking.of_lines(lines, risk * self.line.shares(lines), z_scores(lines, self.norms), reasons)
 
     def save(self) -> bytes:
         learned = {

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from astonish.history.changes import Change, FileChange
-from astonish.risk.survey.accounts import Account
+from astonish.risk.survey.summaries import CommitSummary
 from astonish.syntax.document import Hunk
 from astonish.syntax.source import Source
 
-_MOST_ROWS, _ROWS_OF_A_PART, _CONTEXT, _WIDEST, _MOST_FILES = 400, 40, 3, 2000, 200
+_MOST_FILES, _MOST_ROWS = 200, 400  # of one diff
+_ROWS_OF_A_PART = 40  # a long hunk is kept or left out in parts of this size
+_CONTEXT = 3  # unchanged rows around a hunk
+_WIDEST = 2000  # characters of a row
 
 
 class DiffRow(NamedTuple):
@@ -43,9 +46,9 @@ class _Part(NamedTuple):
     rows: range
 
 
-def diff_of(change: Change, account: Account) -> Diff:
+def diff_of(change: Change, summary: CommitSummary) -> Diff:
     """The source that a commit changes. Of a long diff, the parts with findings and risk are kept."""
-    ranked = [(_priority(file, hunk, part, account), part) for file, hunk, part in _parts_of(change)]
+    ranked = [(_priority(file, hunk, part, summary), part) for file, hunk, part in _parts_of(change)]
     chosen, room = dict[_Part, None](), _MOST_ROWS
     for _, part in sorted(ranked, key=lambda pair: pair[0], reverse=True):
         if room > 0:
@@ -83,22 +86,18 @@ def _parts(file: FileChange, hunk: Hunk) -> list[_Part]:
     ]
 
 
-def _priority(file: FileChange, hunk: Hunk, part: _Part, account: Account) -> tuple[bool, float, bool]:
-    """Removed rows go with the first rows that took their place."""
-    is_first_removed = part.mark == "-" and part.rows.start == hunk.old_start
-    rows = range(hunk.new_start, min(hunk.new_end + 1, hunk.new_start + _ROWS_OF_A_PART))
-    rows = (
-        part.rows
-        if part.mark == "+"
-        else range(rows.start - 1, rows.stop + 1)
-        if is_first_removed
-        else range(0)
-    )
-    has_a_finding = any(one.line.path == file.path and one.line.line - 1 in rows for one in account.findings)
+def _priority(file: FileChange, hunk: Hunk, part: _Part, summary: CommitSummary) -> tuple[bool, float, bool]:
+    """How much a part deserves its room: a finding counts first, then risk, then being the product's."""
+    rows = range(0)
+    if part.mark == "+":
+        rows = part.rows
+    elif part.rows.start == hunk.old_start:  # the first removed rows go with those that took their place
+        rows = range(hunk.new_start - 1, min(hunk.new_end + 1, hunk.new_start + _ROWS_OF_A_PART) + 1)
+    has_a_finding = any(one.line.path == file.path and one.line.line - 1 in rows for one in summary.findings)
     # A place's rank counts too, since risks are rounded.
     risk = sum(
         place.risk + 0.001 / rank
-        for places in (account.functions, account.lines)
+        for places in (summary.functions, summary.lines)
         for rank, place in enumerate(places, 1)
         if place.path == file.path and place.line <= rows.stop and rows.start < place.last_line
     )
@@ -143,8 +142,8 @@ def _rows(file: FileChange, chosen: Collection[_Part]) -> Iterator[DiffRow]:
                 hidden[part.mark] += len(part.rows)
         done = hunk.new_end
         if parts[-1] in chosen:
-            following = hunks[number + 1][0].new_start if number + 1 < len(hunks) else new.rows
-            done = min(done + _CONTEXT, following)
+            next_hunk = hunks[number + 1][0].new_start if number + 1 < len(hunks) else new.rows
+            done = min(done + _CONTEXT, next_hunk)
             yield from _shown(" ", new, range(hunk.new_end, done))
     yield from gap(is_needed=False)
 

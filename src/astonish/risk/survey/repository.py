@@ -1,36 +1,43 @@
 """A whole repository's risk, for the HTML report."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from astonish.core.arrays import Array
 from astonish.core.errors import AstonishError
 from astonish.core.findings import Finding
+from astonish.core.frames import table_of
 from astonish.core.links import WebHost
+from astonish.core.notebook import Result
 from astonish.core.progress import Progress, shown, silent
 from astonish.core.types import Paths, StrPath
 from astonish.history.changes import Change
+from astonish.history.git.commits import Commit
 from astonish.history.git.hosting import web_host
 from astonish.history.git.repository import Repository
 from astonish.history.git.scope import Scope
 from astonish.history.opening import open_history
+from astonish.history.szz.clues import Cause
 from astonish.history.under_review import LATEST
-from astonish.risk.evaluation.records import Replay, outcomes_of
+from astonish.risk.evaluation.records import Outcome, Replay, outcomes_of
 from astonish.risk.hot_spots import HotSpots, hot_spots_at
 from astonish.risk.labels import Labeller
 from astonish.risk.models.catalogue import risk_model
 from astonish.risk.pipeline import DIGITS, FEWEST_PEERS
 from astonish.risk.project import Project
 from astonish.risk.rule_choice import enabled_rules
-from astonish.risk.survey.accounts import Account, accounts_of
 from astonish.risk.survey.diffs import Diff, diff_of
 from astonish.risk.survey.shading import Shading, shadings
+from astonish.risk.survey.summaries import CommitSummary, summaries_of
 from astonish.risk.survey.track_record import RuleVerdict, TrackRecord, ranking_record, rule_verdicts
 from astonish.syntax.functions import ANONYMOUS, undecorated
+
+if TYPE_CHECKING:
+    import pyarrow
 
 _LATEST_DIFFS = 500
 _ROOM_FOR_DIFFS = 30_000_000  # characters, which take about 7 MB in the page
@@ -57,22 +64,35 @@ class DatedFinding(NamedTuple):
     done_by: int | None  # the later commit that did as it said
 
 
-@dataclass(frozen=True)
-class Survey:
+class Link(NamedTuple):
+    fix: int
+    cause: int  # the commit that induced it
+    chance: float
+
+
+@dataclass(frozen=True, repr=False)
+class Survey(Result):
+    """All that the report shows of a history."""
+
+    parts = ("commits",)
+
     name: str
     tip: str
     host: WebHost | None
     usual_risk: float | None  # None where there are too few commits to say
     commits: list[CommitRow]  # oldest first; what follows refers to them by place
-    details: list[Account]
+    details: list[CommitSummary]
     diffs: dict[int, Diff]
     shadings: dict[int, Shading]
     findings: list[DatedFinding]
-    links: list[tuple[int, int, float]]  # fix, inducing commit, chance
+    links: list[Link]
     hot_spots: HotSpots
     track_record: TrackRecord | None
     rules: list[RuleVerdict]
     warnings: list[str]
+
+    def _table(self, part: str) -> "pyarrow.Table":
+        return table_of(row._asdict() for row in self.commits)
 
 
 def survey(
@@ -95,28 +115,21 @@ def survey(
         if not changes:
             raise AstonishError(" ".join(["no commit here has its parent.", *history.warnings()]))
         commits = [change.commit for change in changes if change.commit]
-        place, causes = {commit: index for index, commit in enumerate(commits)}, labeller.links(commits)
-        links = [
-            (place[fix], place[cause.commit], round(cause.chance, 2))
-            for fix in causes
-            for cause in causes[fix]
-            if cause.commit in place
-        ]
+        place = {commit: index for index, commit in enumerate(commits)}
+        causes = labeller.links(commits)
+        links = _links(causes, place)
         risks, sizes = model.risks(changes, project).round(DIGITS), project.sizes(changes)
-        accounts = list(accounts_of(changes, project).values())
-        is_buggy = np.isin(np.arange(len(changes)), [cause for _, cause, _ in links])
+        summaries = list(summaries_of(changes, project).values())
+        is_buggy = np.isin(np.arange(len(changes)), [link.cause for link in links])
         is_checked = (sizes["files"] > 0) & np.array([not change.is_bulk for change in changes])
-        outcomes = outcomes_of(
-            project,
-            tip,
-            [(c, finding) for c, one in zip(changes, accounts, strict=True) for finding in one.findings],
-        )
+        findings = [
+            (c, finding) for c, one in zip(changes, summaries, strict=True) for finding in one.findings
+        ]
+        outcomes = outcomes_of(project, tip, findings)
         to_shade = _worth_shading(risks, is_checked & (sizes["written"] > 0))
         latest = np.flatnonzero(sizes["changes_code"])[::-1][:_LATEST_DIFFS].tolist()
-        others = [place[outcome.commit] for outcome in outcomes[::-1]]
-        others += [index for link in sorted(links, reverse=True) for index in link[:2]]
-        others += [place[fix] for fix in reversed(causes)]
-        diffs = _diffs({*latest, *to_shade}, others, changes, accounts, progress)
+        others = _worth_a_diff(outcomes, links, list(causes), place)
+        diffs = _diffs({*latest, *to_shade}, others, changes, summaries, progress)
         shaded = shadings({changes[index]: diffs[index] for index in to_shade}, project)
         peers = project.peers(changes[-1])
         return Survey(
@@ -127,14 +140,14 @@ def survey(
             commits=[
                 _row(
                     change,
-                    float(risks[at]),
-                    int(sizes["lines_added"][at]),
-                    change.commit in causes,
-                    bool(is_buggy[at]),
+                    risk=float(risks[at]),
+                    lines_added=int(sizes["lines_added"][at]),
+                    is_fix=change.commit in causes,
+                    is_buggy=bool(is_buggy[at]),
                 )
                 for at, change in enumerate(changes)
             ],
-            details=accounts,
+            details=summaries,
             diffs=diffs,
             shadings={index: shaded[changes[index]] for index in to_shade},
             findings=[
@@ -154,6 +167,27 @@ def survey(
             ),
             warnings=history.warnings(commits),
         )
+
+
+def _links(causes: Mapping[Commit, list[Cause]], place: Mapping[Commit, int]) -> list[Link]:
+    """The links from fixes to those of their causes that the survey has."""
+    return [
+        Link(place[fix], place[cause.commit], round(cause.chance, 2))
+        for fix in causes
+        for cause in causes[fix]
+        if cause.commit in place
+    ]
+
+
+def _worth_a_diff(
+    outcomes: Sequence[Outcome], links: Sequence[Link], fixes: Sequence[Commit], place: Mapping[Commit, int]
+) -> list[int]:
+    """The commits with findings, then fixes with their causes, then the other fixes; each newest first."""
+    return [
+        *(place[outcome.commit] for outcome in reversed(outcomes)),
+        *(index for link in sorted(links, reverse=True) for index in (link.fix, link.cause)),
+        *(place[fix] for fix in reversed(fixes)),
+    ]
 
 
 def _row(change: Change, risk: float, lines_added: int, is_fix: bool, is_buggy: bool) -> CommitRow:
@@ -177,14 +211,14 @@ def _diffs(
     needed: Collection[int],
     others: Iterable[int],
     changes: Sequence[Change],
-    accounts: Sequence[Account],
+    summaries: Sequence[CommitSummary],
     progress: Progress,
 ) -> dict[int, Diff]:
-    """Those of the needed commits, and of the others in their order for as long as there is room."""
+    """The diffs of the needed commits, and of the others in their order for as long as there is room."""
     found, room = {}, _ROOM_FOR_DIFFS
     for index in shown(progress, "Reading diffs", dict.fromkeys([*sorted(needed), *others])):
         if index in needed or room > 0:
-            found[index] = diff_of(changes[index], accounts[index])
+            found[index] = diff_of(changes[index], summaries[index])
             room -= found[index].size
     return dict(sorted(found.items()))
 

@@ -18,7 +18,7 @@ Shading = dict[str, list[TokenSurprise]]  # by path
 
 
 def shadings(diffs: Mapping[Change, Diff], project: Project) -> dict[Change, Shading]:
-    """For the first new lines of each diff."""
+    """The surprising tokens on the first new lines of each diff."""
     history = project.history
     stage = history.stage("shading", __name__)
     keys = {change: f"{change.key} {history.labels_key}" for change in diffs}

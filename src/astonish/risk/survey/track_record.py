@@ -35,7 +35,7 @@ class RuleVerdict:
 
 
 def ranking_record(is_buggy: Array, risks: Array, lines_added: Array) -> TrackRecord | None:
-    """None where too few commits needed a fix, or too few did not, to say anything."""
+    """Compare the ranking with chance and with size. None if too few commits were buggy, or too few clean."""
     if min(is_buggy.sum(), (~is_buggy).sum()) < _FEWEST_BUGGY:
         return None
     orders = {OURS: risks, BY_SIZE: lines_added}
@@ -61,7 +61,9 @@ def ranking_record(is_buggy: Array, risks: Array, lines_added: Array) -> TrackRe
         f"{answer}: {ours:.0%} of the riskiest tenth of changes later needed a fix, against {by_size:.0%} of "
         f"the largest tenth and {is_buggy.mean():.0%} of all, which is what chance would give."
     )
-    return TrackRecord(len(is_buggy), int(is_buggy.sum()), metrics, curves, verdict)
+    return TrackRecord(
+        commits=len(is_buggy), buggy=int(is_buggy.sum()), metrics=metrics, curves=curves, verdict=verdict
+    )
 
 
 def _auc_lead(is_buggy: Array, one: Array, other: Array) -> float:
@@ -83,16 +85,15 @@ def _auc_lead(is_buggy: Array, one: Array, other: Array) -> float:
 def rule_verdicts(
     titles: dict[str, str], replay: Replay, checked: Sequence[Commit], buggy: Collection[Commit]
 ) -> list[RuleVerdict]:
-    """`checked` are the commits that the rules read, and `buggy` those that later needed a fix."""
+    """Sum up each rule's record. The rules read the `checked` commits, and the `buggy` ones needed a fix."""
     base_rate = sum(commit in buggy for commit in checked) / max(len(checked), 1)
     found = []
     for rule, title in titles.items():
         record = replay.record(rule)
         flagged = {outcome.commit for outcome in replay.outcomes if outcome.finding.rule == rule}
         needed = sum(commit in buggy for commit in flagged)
-        found.append(
-            RuleVerdict(rule, title, record, needed, _in_words(record, len(checked), needed, base_rate))
-        )
+        verdict = _in_words(record, len(checked), needed, base_rate)
+        found.append(RuleVerdict(rule=rule, title=title, record=record, needed_a_fix=needed, verdict=verdict))
     return found
 
 

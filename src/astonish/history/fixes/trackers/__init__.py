@@ -17,7 +17,7 @@ def is_address(source: str) -> bool:
 
 
 def read_bugs(sources: Paths | Bugs, progress: Progress = silent) -> Bugs | None:
-    """Each source is an exported file or a tracker's address; only an address uses the network."""
+    """The bugs in some exported files and trackers. Only a tracker's address uses the network."""
     if isinstance(sources, Bugs):
         return sources
     listed = [sources] if isinstance(sources, str | os.PathLike) else list(sources)

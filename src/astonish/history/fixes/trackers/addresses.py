@@ -96,7 +96,7 @@ def _jira(base: httpx.URL, key: str) -> Tracker:
 
 
 def _token_for(url: httpx.URL, host_variable: str, token_variable: str) -> str | None:
-    """Only for the host that the user named beside it, and never in the clear over a network."""
+    """The token, if this is the host that the user named beside it. Over a network it needs https."""
     chosen = os.environ.get(host_variable, "").strip().lower().split("://")[-1].partition("/")[0]
     if chosen != url.netloc.decode() or not (token := _token(token_variable)):
         return None

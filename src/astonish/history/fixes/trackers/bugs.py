@@ -72,7 +72,7 @@ class Bugs:
         return digest(sorted(self.created.items()), sorted(self.homes))
 
     def named_in(self, message: str) -> set[str]:
-        """A number in another project's tracker is not one of these."""
+        """The keys of the bugs that a message names. A number in another project's tracker does not count."""
         keys = {jira_key(found) for found in JIRA_KEY.finditer(message)}
         ours = (
             found for found in _NUMBER.finditer(message) if (found["home"] or "").lower() in {"", *self.homes}

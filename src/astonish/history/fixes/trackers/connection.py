@@ -17,7 +17,7 @@ _UNANNOUNCED_WAIT = 60  # GitHub's advice for a limit that gives no time
 
 
 class Unavailable(AstonishError):
-    """It may work later."""
+    """The tracker gave no usable answer, but may later."""
 
 
 class Refused(AstonishError):

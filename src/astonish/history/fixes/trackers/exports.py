@@ -69,7 +69,7 @@ def _count(value: Any) -> int:
 
 
 def from_json(page: Any) -> Iterator[Issue]:
-    """From a page of results, a list of issues or of pages, or one issue. Anything else is a ValueError."""
+    """The issues in a page of results, a list of issues or pages, or one issue; or else a ValueError."""
     if isinstance(page, list):
         for item in page:
             yield from from_json(item)
@@ -78,33 +78,45 @@ def from_json(page: Any) -> Iterator[Issue]:
     elif "issues" in page:
         yield from from_json(page["issues"])
     elif "key" in page:
-        fields = page.get("fields")
-        if not (isinstance(fields, dict) and "issuetype" in fields):
-            raise ValueError("its issues lack the field issuetype")
-        kind, resolution = (_name(fields.get(name)) for name in ("issuetype", "resolution"))
-        if not isinstance(labels := fields.get("labels") or [], list):
-            raise ValueError("an issue's labels must be a list")
-        yield Issue(
-            _key(page["key"]), [kind, *map(_name, labels)], resolution, _seconds(fields.get("created"))
-        )
-    elif not (
-        (number := re.fullmatch(r"(\d+)(?:\.0)?", str(page.get("number"))))
-        and isinstance(page.get("labels"), list)
-    ):
+        yield _jira_issue(page)
+    elif issue := _github_issue(page):
+        yield issue
+
+
+def _jira_issue(record: dict[str, Any]) -> Issue:
+    fields = record.get("fields")
+    if not (isinstance(fields, dict) and "issuetype" in fields):
+        raise ValueError("its issues lack the field issuetype")
+    if not isinstance(labels := fields.get("labels") or [], list):
+        raise ValueError("an issue's labels must be a list")
+    return Issue(
+        key=_key(record["key"]),
+        kinds=[_name(fields["issuetype"]), *map(_name, labels)],
+        resolution=_name(fields.get("resolution")),
+        created=_seconds(fields.get("created")),
+    )
+
+
+def _github_issue(record: dict[str, Any]) -> Issue | None:
+    """An issue as the API or `gh` writes it. None for a pull request."""
+    number, address = re.fullmatch(r"(\d+)(?:\.0)?", str(record.get("number"))), str(record.get("url"))
+    if not (number and isinstance(record.get("labels"), list)):
         raise ValueError("its issues lack a number or labels; ask for --json number,labels,createdAt,url")
-    elif "pull_request" not in page and "/pull/" not in str(page.get("url")):
-        kinds = [
-            name
-            for value in (*page["labels"], page.get("type"), page.get("issueType"))
-            if (name := _name(value))
-        ]
-        created, home = page.get("created_at") or page.get("createdAt"), _HOME.search(str(page.get("url")))
-        resolution = _name(page.get("state_reason") or page.get("stateReason"))
-        yield Issue(f"#{number[1]}", kinds, resolution, _seconds(created), home[1] if home else "")
+    if "pull_request" in record or "/pull/" in address:
+        return None
+    kinds = map(_name, (*record["labels"], record.get("type"), record.get("issueType")))
+    home = _HOME.search(address)
+    return Issue(
+        key=f"#{number[1]}",
+        kinds=[kind for kind in kinds if kind],
+        resolution=_name(record.get("state_reason") or record.get("stateReason")),
+        created=_seconds(record.get("created_at") or record.get("createdAt")),
+        home=home[1] if home else "",
+    )
 
 
 def _json_values(content: bytes) -> Iterator[Any]:
-    """Tools that page write one value after another."""
+    """Each JSON value in a file. Tools that fetch pages write one after another."""
     text, decoder, at = content.decode(json.detect_encoding(content)), json.JSONDecoder(), 0
     while (space := _SPACE.match(text, at)) and space.end() < len(text):
         value, at = decoder.raw_decode(text, space.end())
@@ -117,10 +129,10 @@ def _from_xml(path: Path, content: bytes) -> Export:
     root = fromstring(content.lstrip())
     issues = [
         Issue(
-            _key(item.findtext("key")),
-            [_name(item.findtext("type")), *(_name(label.text) for label in item.iterfind("labels/label"))],
-            _name(item.findtext("resolution")),
-            _seconds(item.findtext("created")),
+            key=_key(item.findtext("key")),
+            kinds=[_name(item.findtext("type")), *(_name(tag.text) for tag in item.iterfind("labels/label"))],
+            resolution=_name(item.findtext("resolution")),
+            created=_seconds(item.findtext("created")),
         )
         for item in root.iter("item")
     ]
@@ -143,7 +155,7 @@ def _from_csv(path: Path, content: bytes) -> list[Issue]:
 
 
 def _is_day_first(path: Path, dates: list[tuple[int, str]]) -> bool:
-    """For dates in figures alone, as a spreadsheet saves them."""
+    """Whether the day comes first in dates that are all figures, as a spreadsheet saves them."""
     found = [(number, parts) for number, text in dates if (parts := _IN_FIGURES.match(text))]
     orders = {int(parts[1]) > 12 for _, parts in found if max(int(parts[1]), int(parts[3])) > 12}
     orders |= {True for _, parts in found if parts[2] == "."}
@@ -167,7 +179,7 @@ def _key(text: Any) -> str:
 
 
 def _seconds(value: Any, day_first: bool = False) -> int | None:
-    """A time with no zone is taken as UTC."""
+    """A date in seconds since 1970, or None if it is empty. A time with no zone is taken as UTC."""
     if not (text := str(value or "").strip()):
         return None
     try:

@@ -15,7 +15,7 @@ class GitHub:
         self._connection = connection
 
     def fewest_issues(self) -> int:
-        """GitHub states no total."""
+        """How many issues a whole download must have: any number, since GitHub states no total."""
         return 0
 
     def pages(self, since: float | None, place: str | None) -> Iterator[tuple[list[Issue], str | None]]:

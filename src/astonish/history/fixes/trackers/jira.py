@@ -50,7 +50,7 @@ class Jira:
     def _data_center_pages(
         self, since: float | None, after: str | None
     ) -> Iterator[tuple[list[Issue], str | None]]:
-        """Pages go by key: an offset fails from 10,000, and skips an issue whenever another is deleted."""
+        """Read pages by key. An offset fails from 10,000, and skips an issue whenever another is deleted."""
         while True:
             page = self._search(self._query(since, after), _PAGE)
             issues = list(from_json(page))
@@ -66,7 +66,7 @@ class Jira:
     def _cloud_pages(
         self, since: float | None, after: str | None
     ) -> Iterator[tuple[list[Issue], str | None]]:
-        """Pages go by token. A later run resumes by key, since tokens expire."""
+        """Read pages by token. A later run resumes by key, since tokens expire."""
         query = {"jql": self._query(since, after), "fields": _FIELDS, "maxResults": _PAGE}
         while True:
             page, _ = self._connection.ask("rest/api/3/search/jql", query)

@@ -30,7 +30,7 @@ class Store:
 
     @classmethod
     def load(cls, file: Path) -> "Store":
-        """A file that is absent or damaged gives an empty store."""
+        """Read a store. A file that is absent or damaged gives an empty one."""
         with suppress(OSError, ValueError):
             checksum, _, text = file.read_text(encoding="ascii").partition("\n")
             if checksum == digest(text):

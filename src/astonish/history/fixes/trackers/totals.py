@@ -34,7 +34,7 @@ def shortfalls(exports: Sequence[Export], issues: Sequence[Issue]) -> Iterator[s
 
 
 def _project(issue: Issue) -> str:
-    """Empty on GitHub."""
+    """The key of an issue's Jira project. It is empty on GitHub."""
     return issue.key.rpartition("-")[0]
 
 

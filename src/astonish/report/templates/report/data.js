@@ -21,6 +21,10 @@ for (const [fix, cause, chance] of data.links) {
 }
 const commitsStartingWith = (prefix) => commits.filter((commit) => commit.hash.startsWith(prefix.toLowerCase()));
 
+// A period is a number of days, and ends at the latest commit.
+const PERIODS = { 7: "7 days", 30: "30 days", 90: "90 days", 365: "a year", all: "all time" };
+const startOf = (period) => (period === "all" ? -Infinity : commits.at(-1).time - 86400 * period);
+
 const blocks = new Map();
 async function detailOf(commit) {
   const number = Math.floor(commit.index / data.blockSize);

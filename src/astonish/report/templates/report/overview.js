@@ -1,10 +1,9 @@
 // What should we look at now?
-const PERIODS = { 7: "7 days", 30: "30 days", 90: "90 days", 365: "a year", all: "all time" };
 const FEWEST_CHANGES = 25; // that the period holds, unless the reader chooses it
 const [FIRST_FINDINGS, FIRST_CHANGES, FIRST_SPOTS] = [4, 6, 5];
 
 function changesIn(period) {
-  const start = period === "all" ? -Infinity : commits.at(-1).time - 86400 * period;
+  const start = startOf(period);
   return commits.filter((commit) => commit.time >= start && commit.risk > 0);
 }
 

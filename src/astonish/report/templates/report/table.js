@@ -58,7 +58,7 @@ function commitTable(query) {
   }
   function draw() {
     const tests = [FILTERS[state.show][1], ...state.q.toLowerCase().split(/\s+/).filter(Boolean).map(matcherOf)];
-    const start = state.period === "all" ? -Infinity : commits.at(-1).time - 86400 * state.period;
+    const start = startOf(state.period);
     const found = commits.filter((commit) => commit.time >= start && tests.every((test) => test(commit)));
     const [keys, direction] = [commits.map(COLUMNS[state.sort].key), state.order === "up" ? 1 : -1];
     found.sort(({ index: a }, { index: b }) => direction * ((keys[a] > keys[b]) - (keys[a] < keys[b])) || b - a);

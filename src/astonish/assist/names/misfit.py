@@ -7,13 +7,16 @@ from importlib.resources import files
 
 import numpy as np
 
-from astonish.assist.names.evidence import Descriptions, Evidence
+from astonish.assist.names.descriptions import Descriptions
+from astonish.assist.names.evidence import Evidence
 from astonish.assist.names.functions import Functions
 from astonish.assist.names.swaps import swapped
 from astonish.core.arrays import Array
 from astonish.corpus.arrays import Corpus
 
-_SWAPPED, _EXAMPLES_EACH, _HIDDEN = 0.15, 6000, 16
+_SWAPPED = 0.15  # the share of names that each draw makes wrong
+_EXAMPLES_EACH, _MOST_DRAWS = 6000, 20  # for one project
+_HIDDEN = 16
 
 
 def misfit(features: Array) -> Array:
@@ -25,15 +28,17 @@ def misfit(features: Array) -> Array:
     return odds
 
 
-def fit_judge(projects: Iterable[Corpus]) -> dict[str, list[object]]:
-    """Each row of weights begins with its bias."""
+def fit_misfit(projects: Iterable[Corpus]) -> dict[str, list[object]]:
+    """Fit the network, and return the content of misfit.json. Each row of weights begins with its bias."""
     from sklearn.neural_network import MLPClassifier
 
     features, labels, random = [], [], np.random.default_rng(0)
     for project in projects:
         described = Descriptions.of(Functions.of(project))
         names = [function.name for function in described.functions.listed]
-        for _ in range(min(_EXAMPLES_EACH // max(len(names), 1) + 1, 20) * bool(names)):
+        if not names:
+            continue
+        for _ in range(min(_EXAMPLES_EACH // len(names) + 1, _MOST_DRAWS)):
             changed = swapped(names, _SWAPPED, random)
             features.append(Evidence(described, changed).features(np.arange(len(names)), changed))
             labels.append(np.array(changed) != names)
@@ -51,5 +56,5 @@ def fit_judge(projects: Iterable[Corpus]) -> dict[str, list[object]]:
 
 @cache
 def _weights() -> tuple[Array, Array]:
-    stored = json.loads(files(__package__).joinpath("judge.json").read_bytes())
+    stored = json.loads(files(__package__).joinpath("misfit.json").read_bytes())
     return np.array(stored["hidden"]), np.array(stored["output"])

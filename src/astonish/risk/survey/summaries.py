@@ -41,7 +41,7 @@ class Place(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Account:
+class CommitSummary:
     reasons: list[str]
     standing: str | None
     functions: list[Place]
@@ -49,14 +49,20 @@ class Account:
     findings: list[Finding]
 
     @classmethod
-    def of(cls, reviewed: ChangeReview, findings: list[Finding]) -> "Account":
+    def of(cls, reviewed: ChangeReview, findings: list[Finding]) -> "CommitSummary":
         functions = [one for one in reviewed.functions[:_MOST_FUNCTIONS] if one.risk]
         lines = [line for line in reviewed.lines if not line.dismissed][:_MOST_LINES]
         return cls(
             reasons=reviewed.reasons,
             standing=str(reviewed.standing) if reviewed.standing and reviewed.risk else None,
             functions=[
-                Place(f.path, f.start_line, f.end_line, without_place(f.name), round(f.risk, 3))
+                Place(
+                    path=f.path,
+                    line=f.start_line,
+                    last_line=f.end_line,
+                    text=without_place(f.name),
+                    risk=round(f.risk, 3),
+                )
                 for f in functions
             ],
             lines=[
@@ -77,7 +83,7 @@ class Account:
         return json.dumps(asdict(self)).encode()
 
     @classmethod
-    def from_bytes(cls, packed: bytes) -> "Account":
+    def from_bytes(cls, packed: bytes) -> "CommitSummary":
         fields = json.loads(packed)
         return cls(
             reasons=fields["reasons"],
@@ -94,8 +100,8 @@ class _Task(NamedTuple):
     commits: list[str]
 
 
-def accounts_of(changes: Sequence[Change], project: Project) -> dict[Change, Account]:
-    """For commits, oldest first."""
+def summaries_of(changes: Sequence[Change], project: Project) -> dict[Change, CommitSummary]:
+    """The summaries of some commits, which come oldest first."""
     history, stage, keys = project.history, _stage(project), _keys(changes, project)
     held = stage.holds(keys.values())
     missing = [change.commit.hash for change in changes if change.commit and keys[change] not in held]
@@ -109,7 +115,7 @@ def accounts_of(changes: Sequence[Change], project: Project) -> dict[Change, Acc
         for done, _ in enumerate(run_all(_fill_cache, tasks, history.jobs), 1):
             history.progress("Reviewing commits", min(done * size, len(missing)), len(missing))
     stored = stage.read(keys.values())
-    found = {change: Account.from_bytes(stored[key]) for change, key in keys.items() if key in stored}
+    found = {change: CommitSummary.from_bytes(stored[key]) for change, key in keys.items() if key in stored}
     found.update(_reviewed([change for change in changes if change not in found], project))
     return {change: found[change] for change in changes}
 
@@ -121,22 +127,22 @@ def _fill_cache(task: _Task) -> None:
             pass
 
 
-def _reviewed(changes: Sequence[Change], project: Project) -> Iterator[tuple[Change, Account]]:
+def _reviewed(changes: Sequence[Change], project: Project) -> Iterator[tuple[Change, CommitSummary]]:
     stage, keys, unsaved = _stage(project), _keys(changes, project), dict[str, bytes]()
     rules = enabled_rules(project.settings)
     for change, reviewed in review_each(changes, project, risk_model("default"), rules, _MOST_LINES):
         by_rules = [finding for finding in reviewed.findings if finding.rule in {rule.id for rule in rules}]
-        account = Account.of(reviewed, shown_and_dismissed(by_rules, project.settings)[0])
-        unsaved[keys[change]] = account.to_bytes()
+        summary = CommitSummary.of(reviewed, shown_and_dismissed(by_rules, project.settings)[0])
+        unsaved[keys[change]] = summary.to_bytes()
         if len(unsaved) == _PER_SAVE:
             stage.write(unsaved)
             unsaved = {}
-        yield change, account
+        yield change, summary
     stage.write(unsaved)
 
 
 def _stage(project: Project) -> Stage:
-    return project.history.stage("accounts", __name__)
+    return project.history.stage("summaries", __name__)
 
 
 def _keys(changes: Sequence[Change], project: Project) -> dict[Change, str]:
