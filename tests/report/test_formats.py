@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import replace
+from html import unescape
 from urllib.parse import unquote
 
 import pytest
@@ -70,7 +71,7 @@ def test_check_passes_its_options_on(monkeypatch, tmp_path):
 @pytest.mark.parametrize("name", FindingsFormat)
 def test_every_format_has_the_rule_its_help_the_evidence_and_the_dismissed(shown, name):
     done = shown(FOUND, name)
-    text = Page(done.stdout).text if name == "markdown" else done.stdout
+    text = Page(done.stdout).text if name == "markdown" else unescape(done.stdout)
     assert done.exit_code == 0
     for part in ("missed-copy", "An edit that missed a copy.", FIX[:10], "Fix the bound", "if i < size:"):
         assert part in text

@@ -10,11 +10,14 @@ _INTRODUCTION = """\
 
 # Rules
 
-A rule reports one fact that takes seconds to check, with evidence from the project itself. Rules read the
-product's code and leave out tests. In a change they report only what that change brings, and they pass over
-one of more than 100 files or 10,000 new lines unless they are gated. In a language that is not
-[parsed](languages.md), only `undoes-fix` runs. [Results](results.md#rules) says how often each rule fires and
-how often it is right, and [Settings](settings.md) says how to turn one off.
+A rule reports one fact that takes seconds to check, with evidence from the project itself. Rules read
+[the product's code](first-run.md#the-products-code), and so leave out tests. In a change they report only
+what that change brings. They pass over a change of more than 100 files or 10,000 new lines, unless a
+[gate](reviews.md#gates) is set on them. In a language that is not [parsed](languages.md), only `undoes-fix`
+runs.
+
+[Results](results.md#rules) says how often each rule fires and how often it is right.
+[Settings](settings.md) says how to turn one off, and [Adding a rule](adding-a-rule.md) how to write one.
 """
 
 
