@@ -60,7 +60,7 @@ class Cache:
     """Get one from `open_cache`. `scratch` is an empty folder for this run's own files."""
 
     def __init__(self, folder: Path, scratch: Path) -> None:
-        self._folder, self.scratch = folder, scratch
+        self.folder, self.scratch = folder, scratch
         self._db = self._connect()
 
     def stage(self, name: str, *modules: str, is_sound: Callable[[], bool] = lambda: True) -> "Stage":
@@ -90,7 +90,7 @@ class Cache:
                 return [found for values in rows or [()] for found in self._db.execute(statement, values)]
         except sqlite3.DatabaseError as error:
             if not getattr(error, "sqlite_errorname", "").startswith(_DAMAGE):
-                raise _unusable(self._folder, error) from error
+                raise _unusable(self.folder, error) from error
             self._db.close()
             self._db = self._connect(is_damaged=True)
             return []
@@ -99,13 +99,13 @@ class Cache:
         self._db.close()
 
     def _connect(self, is_damaged: bool = False) -> sqlite3.Connection:
-        data = self._folder / "data"
+        data = self.folder / "data"
 
         def connection() -> sqlite3.Connection:
             data.mkdir(exist_ok=True)
             return sqlite3.connect(data / "cache.sqlite", _WAIT_SECONDS, check_same_thread=False)
 
-        with _naming_the_remedy(self._folder), FileLock(self._folder / "lock"):
+        with _naming_the_remedy(self.folder), FileLock(self.folder / "lock"):
             db = connection()
             if is_damaged or not _has_our_layout(db):
                 db.close()

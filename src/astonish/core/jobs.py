@@ -1,15 +1,18 @@
 """Parallel work in worker processes."""
 
 import gc
+import operator
 import os
 import signal
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from concurrent.futures import BrokenExecutor, Executor, Future, wait
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from itertools import chain, islice
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from astonish.core.errors import AstonishError
@@ -21,6 +24,7 @@ Submit = Callable[[Callable[[Any], Any], Any], Future[Any]]
 _TASKS_AHEAD = 6  # for each worker, so that one slow task does not leave the others idle
 _TASKS_WORTH_A_WORKER = 4
 _MOST_WORKERS_ON_WINDOWS = 60  # it can wait for no more handles
+_OBJECTS_PER_COLLECTION = 200_000
 _IDLE_SECONDS = 30  # after which a crew's worker leaves, until it is needed again
 
 
@@ -57,24 +61,71 @@ class Crew:
 
     def __init__(self, jobs: int, resources: ExitStack) -> None:
         self._helpers, self._resources = jobs - 1, resources
-        self._started: tuple[Submit, Future[None]] | None = None
+        self._started: tuple[Submit, Future[object]] | None = None
+
+    def start(self, warm_up: Callable[[], object]) -> None:
+        """Start the workers now, for work that is sure to come. `warm_up` loads what that will need."""
+        if self._helpers and not self._started:
+            submit = self._resources.enter_context(_pool(self._helpers, _IDLE_SECONDS))
+            self._started = submit, submit(operator.call, warm_up)
 
     def run(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
-        """Yield each task's result, in any order."""
-        pending, running = deque(tasks), set[Future[Result]]()
-        if self._helpers and len(pending) >= _TASKS_WORTH_A_WORKER and not self._started:
-            submit = self._resources.enter_context(_pool(self._helpers, _IDLE_SECONDS))
-            self._started = submit, submit(_receive, work)
-        while pending or running:
-            if self._started and self._started[1].done():
-                # Near the end, a task that waits for a worker would be better done here.
-                room = self._helpers * (3 if len(pending) > 6 * self._helpers else 1)
-                while len(pending) > 1 and len(running) < room:
-                    running.add(self._started[0](work, pending.popleft()))
-            if pending:
-                yield work(pending.popleft())
-            done, running = wait(running, 0 if pending else None, FIRST_COMPLETED)
-            yield from (future.result() for future in done)
+        """Each task's result, in any order.
+
+        The workers begin at once. This process joins them when it asks for results, so it may do other
+        things first.
+        """
+        pending, finished = deque(tasks), SimpleQueue[Future[Result]]()
+        count = len(pending)
+        if count >= _TASKS_WORTH_A_WORKER:
+            self.start(partial(_receive, work))
+        if self._started and count > 1:
+            submit, ready = self._started
+            # Each worker has a second task waiting, until that would be better done here.
+            for left_alone in [1, _TASKS_AHEAD * self._helpers] * self._helpers:
+                feed = partial(_feed, partial(submit, work), ready, pending, left_alone, finished)
+                threading.Thread(target=feed, daemon=True).start()
+        return _results(work, pending, finished, count)
+
+
+def _feed(
+    submit: Callable[[Task], Future[Result]],
+    ready: Future[object],
+    pending: deque[Task],
+    left_alone: int,
+    finished: SimpleQueue[Future[Result]],
+) -> None:
+    """Give the workers one task after another, until only `left_alone` are pending."""
+    wait([ready])
+    while len(pending) > left_alone:
+        try:
+            task = pending.popleft()
+        except IndexError:  # other threads took the rest
+            return
+        try:
+            future = submit(task)
+        except Exception as error:  # the pool is broken or closed, which the main thread must hear of
+            future = Future()
+            future.set_exception(error)
+        has_failed = future.exception() is not None
+        finished.put(future)
+        if has_failed:
+            return
+
+
+def _results(
+    work: Callable[[Task], Result], pending: deque[Task], finished: SimpleQueue[Future[Result]], count: int
+) -> Iterator[Result]:
+    """Yield what the workers have finished, and do a task whenever they have nothing."""
+    try:
+        for _ in range(count):
+            own: list[Task] = []
+            if finished.empty():
+                with suppress(IndexError):
+                    own.append(pending.popleft())
+            yield work(own[0]) if own else finished.get().result()
+    finally:
+        pending.clear()
 
 
 @contextmanager
@@ -135,6 +186,17 @@ def paused_collection() -> Iterator[None]:
     finally:
         if collecting:
             gc.enable()
+
+
+@contextmanager
+def rare_collection() -> Iterator[None]:
+    """For long work that keeps millions of objects, which each full collection would go through."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def _follow_parent(parent: int) -> None:

@@ -9,6 +9,7 @@ from astonish.core.findings import Unscored
 from astonish.core.limits import BULK_FILES, BULK_LINES
 from astonish.history.edits.analysis import Blob, Pair
 from astonish.history.edits.edit import CodeDelta, Edit
+from astonish.history.edits.renamed_locals import RenamedLocals, may_rename_locals, renamed_locals
 from astonish.history.edits.rewrites import Rewrite, rewrites_of
 from astonish.history.edits.store import Edits
 from astonish.history.git.commits import Commit, Commits
@@ -67,6 +68,21 @@ class FileChange:
     @property
     def delta(self) -> CodeDelta:
         return self.contents.delta(self.pair)
+
+    def renamed_locals(self) -> RenamedLocals:
+        """The lines whose only change is that local variables have new names."""
+        old, new, edit, delta = self.old, self.new, self.edit, self.delta
+        if not (old and new and may_rename_locals(edit, delta)):
+            return RenamedLocals.none_of(edit)
+        stage = self.contents.renamed_locals
+        if stage and (packed := stage.get(self.pair.key)):
+            return RenamedLocals.from_bytes(packed)
+        found = renamed_locals(
+            edit, delta, self.source(old), self.source(new), lambda: (self.document(old), self.document(new))
+        )
+        if stage:
+            stage.write({self.pair.key: found.to_bytes()})
+        return found
 
     def rewrites(self) -> list[Rewrite]:
         if not self.edit.changes_code:
@@ -141,10 +157,9 @@ class Changes:
         edits: Edits,
         read_blob: Callable[[str], bytes | None],
         kinds: Kinds,
-        renamed_locals: Stage,
     ) -> None:
         self._commits, self._diffs, self._edits = commits, diffs, edits
-        self._contents = Contents(edits.edit, edits.delta, read_blob, renamed_locals=renamed_locals)
+        self._contents = Contents(edits.edit, edits.delta, read_blob, renamed_locals=edits.renamed_locals)
         self._kind = kinds.of
         self._of_commit: dict[Commit, Change] = {}
 

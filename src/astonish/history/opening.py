@@ -1,8 +1,9 @@
 """Opening a repository's history. Each part reads what it needs when asked, so there is no order to keep."""
 
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 from astonish.core.build import digest
 from astonish.core.cache import Cache, Stage, open_cache
@@ -10,7 +11,8 @@ from astonish.core.jobs import Crew, open_crew, worker_count
 from astonish.core.progress import Progress, silent
 from astonish.core.settings import Settings
 from astonish.core.types import Paths
-from astonish.history.changes import Changes
+from astonish.history.changes import Changes, Contents
+from astonish.history.edits.analysis import Pair
 from astonish.history.edits.store import Edits
 from astonish.history.edits.tallies import Tallies
 from astonish.history.fixes.definition import Fixes
@@ -46,6 +48,31 @@ class Clone:
     crew: Crew
     progress: Progress
 
+    def lent(self) -> "LentClone":
+        return LentClone(self.repository, self.objects, self.cache.folder, self.cache.scratch)
+
+
+@dataclass(frozen=True)
+class LentClone:
+    """What a worker needs to read the edits and blobs of a clone that its parent has open."""
+
+    repository: Repository
+    objects: Objects
+    cache_folder: Path
+    scratch: Path
+
+    @contextmanager
+    def contents(self, pairs: list[Pair]) -> Iterator[Contents]:
+        """The contents of the changed files, with the edits of these pairs at hand."""
+        with (
+            closing(Cache(self.cache_folder, self.scratch)) as cache,
+            self.objects.reader.serving_objects() as read_blob,
+            open_crew(jobs=1) as crew,
+        ):
+            edits = Edits(self.objects, cache, Gaps(self.repository, self.objects), crew, silent)
+            edits.read_ahead(pairs)
+            yield Contents(edits.edit, edits.delta, read_blob, renamed_locals=edits.renamed_locals)
+
 
 class History:
     """A clone read under some settings and a tracker."""
@@ -64,8 +91,7 @@ class History:
         self.tallies = Tallies(clone.objects, clone.cache, clone.gaps, clone.crew, clone.progress)
         diffs = TreeDiffs(clone.objects, clone.cache, clone.gaps, clone.progress)
         self.kinds = kinds
-        renamed_locals = self.stage("renamed-locals", "astonish.history.edits.renamed_locals")
-        self.changes = Changes(clone.commits, diffs, self.edits, clone.read_blob, kinds, renamed_locals)
+        self.changes = Changes(clone.commits, diffs, self.edits, clone.read_blob, kinds)
         self.merges = Merges(clone.objects, clone.read_blob, clone.cache, clone.gaps)
         listed = ignored_revisions(clone.repository, clone.objects, settings)
         found = clone.commits.named(listed)

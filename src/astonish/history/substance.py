@@ -10,7 +10,6 @@ from astonish.history.edits.alignment import common_runs
 from astonish.history.edits.edit import Edit, Loss
 from astonish.history.edits.moves import Moved, moves_between
 from astonish.history.edits.renamed_functions import following_renames, old_names
-from astonish.history.edits.renamed_locals import renamed_lines
 
 _WEIGHT_OF_A_RENAMED_KEYWORD = 0.25  # callers that pass it by name break
 
@@ -85,7 +84,7 @@ def _to_the_letter(files: list[FileChange], moves: list[Moved]) -> list[Moved]:
 
 def _substance(file: FileChange, moved: Moved, renamed: Moved) -> Substance:
     edit, moved = file.edit, _with_whole_functions(file, moved)
-    renamed_to, renamed_from, keyword_rows = renamed_lines(file)
+    renamed_to, renamed_from, keyword_rows = file.renamed_locals()
     renamed_to, renamed_from = renamed_to | renamed.written, renamed_from | renamed.removed
     is_new, is_code = ~(moved.written | renamed_to), edit.removed["loss"] == Loss.CODE
     is_lost = is_code & ~(moved.removed | renamed_from)

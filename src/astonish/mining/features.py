@@ -3,14 +3,16 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from astonish.core.arrays import Array
 from astonish.history.git.commits import Commit
-from astonish.history.opening import History
-from astonish.risk.features.kamei import kamei_measures
-from astonish.risk.features.sizes import Sizes
-from astonish.risk.labels import why_unlabelled
+from astonish.risk.features.sizes import SIZE
 
 if TYPE_CHECKING:
     import pyarrow
+
+Links = Mapping[Commit, Mapping[Commit, int]]  # each fix's inducing commits, with their lines
 
 # The names that Kamei et al. give their measures, and ours for them.
 KAMEI_COLUMNS = {
@@ -47,31 +49,23 @@ OWN_COLUMNS = (
 
 
 def features_table(
-    history: History, commits: Sequence[Commit], causes: Mapping[Commit, Mapping[Commit, int]]
+    commits: Sequence[Commit], packed_sizes: Mapping[Commit, bytes | None], kamei: Array, links: Links
 ) -> "pyarrow.Table":
-    """A row for each commit that `evaluate` labels.
+    """A row for each commit that `evaluate` labels, which are those that have a size.
 
-    `commits` is a tip and its ancestors, oldest first, and `causes` has each fix's inducing commits.
+    `commits` is a tip and its ancestors, oldest first. `kamei` has a record for each key of `packed_sizes`.
     """
     import pyarrow as pa
 
-    own = [commit for commit in commits if commit.has_own_change]
-    labelled = {
-        commit: change
-        for commit, change in zip(own, history.changes.of_each(own), strict=True)
-        if why_unlabelled(change, history) is None
-    }
-    changes = list(labelled.values())
+    labelled = {commit: packed for commit, packed in packed_sizes.items() if packed}
+    sizes = np.frombuffer(b"".join(labelled.values()), SIZE)
+    kamei = kamei[np.array([commit in labelled for commit in packed_sizes], bool)]
     landed = landing_times(commits)
     known: dict[Commit, int] = {}
-    for fix, inducing in causes.items():
+    for fix, inducing in links.items():
         for commit in inducing:
             known[commit] = min(landed[fix], known.get(commit, landed[fix]))
-    kamei, sizes, time = (
-        kamei_measures(history, changes),
-        Sizes(history).of(changes),
-        pa.timestamp("s", "UTC"),
-    )
+    time = pa.timestamp("s", "UTC")
     return pa.table(
         {
             "commit": pa.array([commit.hash for commit in labelled], pa.string()),

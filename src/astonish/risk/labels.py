@@ -77,7 +77,8 @@ class Labeller:
             for cause in causes:
                 if cause.lines:
                     buggy_lines.setdefault(changes.of(cause.commit), set()).update(cause.lines)
-        reasons = [why_unlabelled(change, self._history) for change in changes.of_each(commits)]
+        ignored = self._history.ignored
+        reasons = [why_unlabelled(change, change.commit in ignored) for change in changes.of_each(commits)]
         usable = [commit for commit, reason in zip(commits, reasons, strict=True) if reason is None]
         bulk, incomplete = reasons.count(Unlabelled.BULK), reasons.count(Unlabelled.INCOMPLETE)
         delays = np.sort([delay[commit] for commit in usable if commit in delay])
@@ -92,13 +93,13 @@ class Labeller:
         )
 
 
-def why_unlabelled(change: Change, history: History) -> Unlabelled | None:
+def why_unlabelled(change: Change, is_ignored: bool) -> Unlabelled | None:
     """Why a commit's change is neither learned from nor tested on, or None if it is."""
     if not change.is_known or any(file.edit.skipped == MISSING for file in change.files):
         return Unlabelled.INCOMPLETE
     if change.is_bulk:
         return Unlabelled.BULK
-    if change.commit in history.ignored or not any(file.edit.changes_code for file in change.files):
+    if is_ignored or not any(file.edit.changes_code for file in change.files):
         return Unlabelled.NO_CODE
     return None
 

@@ -1,90 +1,117 @@
 """Lines whose only change is that local variables have new names."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from astonish.core.arrays import Array, pack, unpack
-from astonish.history.changes import FileChange
 from astonish.history.edits.alignment import common_runs
-from astonish.history.edits.edit import CodeDelta
+from astonish.history.edits.edit import CodeDelta, Edit
 from astonish.syntax.code import Category, Code
+from astonish.syntax.document import Document
 from astonish.syntax.functions import Function
 from astonish.syntax.locals import Words, words_of
+from astonish.syntax.source import Source
 
 _FLAG, _ROW = np.dtype("?"), np.dtype("i4")
+_FEWEST_USES = 2  # of a variable: where it is declared, and where it is read
 _BARE_NAME = re.compile(rb"(?<![\w.])[A-Za-z_]\w*")
 
 
-def renamed_lines(file: FileChange) -> tuple[Array, Array, list[int]]:
-    """Which written and removed lines differ only by such names, and the rows of new keyword parameters.
+class RenamedLocals(NamedTuple):
+    """Of one edit."""
+
+    written: Array  # which of its written lines differ only by such names
+    removed: Array  # and which of its removed lines
+    keyword_rows: list[int]  # of the new parameters that callers may pass by name
+
+    @classmethod
+    def none_of(cls, edit: Edit) -> "RenamedLocals":
+        return cls(np.zeros(len(edit.written), _FLAG), np.zeros(len(edit.removed), _FLAG), [])
+
+    def to_bytes(self) -> bytes:
+        return pack(self.written, self.removed, np.array(self.keyword_rows, _ROW))
+
+    @classmethod
+    def from_bytes(cls, packed: bytes) -> "RenamedLocals":
+        written, removed, keyword_rows = unpack(packed, (_FLAG, _FLAG, _ROW))
+        return cls(written, removed, keyword_rows.tolist())
+
+
+def may_rename_locals(edit: Edit, delta: CodeDelta) -> bool:
+    """Whether `renamed_locals` is worth asking. This needs neither version's text."""
+    return bool(_rewritten_functions(edit)) and _has_lines_alike_but_for_names(delta)
+
+
+def renamed_locals(
+    edit: Edit, delta: CodeDelta, old: Source, new: Source, parse: Callable[[], tuple[Document, Document]]
+) -> RenamedLocals:
+    """Find the lines that only rename variables. `parse` gives both versions, and is called only if need be.
 
     A variable is renamed only if every use of it in its function is, and to a name that was free there.
     """
-    edit = file.edit
     functions = [
-        (f.before, f.after)
-        for f in edit.functions
-        if f.before and f.after and f.lines_written and f.lines_removed
+        (before, after)
+        for before, after in _rewritten_functions(edit)
+        if _trades_names(old.text_of(before[1:]), new.text_of(after[1:]))
     ]
-    if not (file.old and file.new and functions and _has_lines_alike_but_for_names(file.delta)):
-        return np.zeros(len(edit.written), bool), np.zeros(len(edit.removed), bool), []
-    stage, key = file.contents.renamed_locals, f"{file.pair.old.key} {file.pair.new.key}"
-    if not (packed := stage and stage.get(key)):
-        packed = pack(*_compare(file, functions))
-        if stage:
-            stage.write({key: packed})
-    written, removed, keyword_rows = unpack(packed, (_FLAG, _FLAG, _ROW))
-    return written, removed, keyword_rows.tolist()
-
-
-def _compare(file: FileChange, functions: list[tuple[Function, Function]]) -> tuple[Array, Array, Array]:
-    assert file.old
-    assert file.new
-    edit, keyword_rows = file.edit, list[int]()
-    written, removed = np.zeros(len(edit.written), _FLAG), np.zeros(len(edit.removed), _FLAG)
-    old, new = file.source(file.old), file.source(file.new)
-    functions = [(a, b) for a, b in functions if _trades_names(old.text_of(a[1:]), new.text_of(b[1:]))]
-    documents = [file.document(side) for side in (file.old, file.new) if functions]
-    # A dedent changes no word.
-    old_nesting, new_nesting = (
-        dict(code.lines[["row", "nesting"]].tolist()) for code in (file.delta.forgotten, file.delta.learned)
-    )
+    if not functions:
+        return RenamedLocals.none_of(edit)
+    old_document, new_document = parse()
+    old_nesting, new_nesting = _nesting_by_row(delta.forgotten), _nesting_by_row(delta.learned)
+    old_rows, new_rows, keyword_rows = set[int](), set[int](), list[int]()
     for before, after in functions:
-        old_words, new_words = words_of(documents[0], before), words_of(documents[1], after)
-        rows = [
-            (a, b)
-            for a, b in _rows_only_renamed(old_words, new_words)
-            if old_nesting.get(a) == new_nesting.get(b)
-        ]
-        written |= np.isin(edit.written["row"], [b for _, b in rows])
-        removed |= np.isin(edit.removed["row"], [a for a, _ in rows])
+        old_words, new_words = words_of(old_document, before), words_of(new_document, after)
+        for old_row, new_row in _rows_only_renamed(old_words, new_words):
+            if old_nesting.get(old_row) == new_nesting.get(new_row):  # a dedent changes no word
+                old_rows.add(old_row)
+                new_rows.add(new_row)
         keyword_rows += [row for name, row in new_words.keywords.items() if name not in old_words.keywords]
-    return written, removed, np.array(keyword_rows, _ROW)
+    return RenamedLocals(
+        written=np.array([row in new_rows for row in edit.written["row"].tolist()], _FLAG),
+        removed=np.array([row in old_rows for row in edit.removed["row"].tolist()], _FLAG),
+        keyword_rows=keyword_rows,
+    )
+
+
+def _rewritten_functions(edit: Edit) -> list[tuple[Function, Function]]:
+    return [
+        (change.before, change.after)
+        for change in edit.functions
+        if change.before and change.after and change.lines_written and change.lines_removed
+    ]
+
+
+def _nesting_by_row(code: Code) -> dict[int, int]:
+    return dict(zip(code.lines["row"].tolist(), code.lines["nesting"].tolist(), strict=True))
 
 
 def _has_lines_alike_but_for_names(delta: CodeDelta) -> bool:
     def shapes(code: Code) -> set[bytes]:
         masked = np.where(code.tokens["category"] == Category.NAME.value, 0, code.tokens["symbol"])
-        return {line.tobytes() for line in np.split(masked, code.lines["tokens"].cumsum()[:-1])}
+        ends = (code.lines["tokens"].cumsum() * masked.itemsize).tolist()
+        text = masked.tobytes()
+        return {text[start:end] for start, end in pairwise([0, *ends])}
 
     return not shapes(delta.forgotten).isdisjoint(shapes(delta.written))
 
 
 def _trades_names(old: bytes, new: bytes) -> bool:
-    """A quick test, which spares most functions a second parse: a name's uses went, and another's came."""
-    before, after = (np.unique(_BARE_NAME.findall(text), return_counts=True) for text in (old, new))
-    counts = [dict(zip(names.tolist(), times.tolist(), strict=True)) for names, times in (before, after)]
-    return all(
-        any(times - other.get(name, 0) >= 2 for name, times in one.items())
-        for one, other in (counts, counts[::-1])
-    )
+    """Whether a name's uses went, and another's came. This spares most functions a closer reading."""
+    gained = Counter(_BARE_NAME.findall(new))
+    gained.subtract(Counter(_BARE_NAME.findall(old)))
+    return min(gained.values(), default=0) <= -_FEWEST_USES and max(gained.values()) >= _FEWEST_USES
 
 
 def _rows_only_renamed(old: Words, new: Words) -> list[tuple[int, int]]:
     old_names, new_names = ({word.text for word in side.words if word.is_variable} for side in (old, new))
     gone, fresh = (old_names - new_names) & old.declared, (new_names - old_names) & new.declared
+    if not (gone and fresh):
+        return []
     numbers: dict[bytes, int] = {}
     old_keys, new_keys = (
         [

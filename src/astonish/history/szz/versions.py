@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from astonish.core.limits import BULK_FILES
 from astonish.history.changes import FileChange, pair_of
 from astonish.history.edits.analysis import Pair
 from astonish.history.edits.edit import Edit
@@ -93,7 +94,10 @@ class Versions:
         return self._steps[version]
 
     def parse_behind(self, versions: Iterable[Version], also: Iterable[Version] = ()) -> None:
-        """Compute at once the edits that these versions' origins depend on, and those of `also`."""
+        """Compute at once the edits that these versions' origins depend on, and those of `also`.
+
+        The product's files among `also` are searched for renamed locals too, unless a sweep changed them.
+        """
         pending = [version for version in set(versions) if version not in self._parsed]
         found = set(pending)
         while pending:
@@ -103,10 +107,13 @@ class Versions:
                     pending.append(before)
         self._parsed |= found
         pairs = {version: [version.file.pair] for version in also if not version.file.is_only_renamed}
+        of_product = {
+            v.file.pair for v in pairs if v.file.is_product and len(self.of(v.commit)) <= BULK_FILES
+        }
         pairs |= {version: [step.pair for step in self.steps(version) if step.pair] for version in found}
         if pairs:
             in_order = sorted(pairs, key=lambda version: (version.path, version.id))
-            self._edits.prepare(pair for version in in_order for pair in pairs[version])
+            self._edits.prepare((pair for version in in_order for pair in pairs[version]), of_product)
 
     def index(self, tips: Iterable[Commit]) -> None:
         """List the versions behind many commits at once, which is quicker than one by one."""

@@ -1,6 +1,6 @@
 """The size and shape of a change, from its own edits. A commit's risk comes from these."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -42,12 +42,24 @@ class Sizes:
 
     def of(self, changes: Sequence[Change]) -> Array:
         """A `SIZE` for each."""
-        keys = {change: change.key and f"{change.key} {self._paths_key}" for change in changes}
+        keys = {change: self._key(change) for change in changes}
         found = self._stage.read_or_compute(keys, self._measure_each, _CHANGES_PER_SAVE)
         sizes = join_records((np.frombuffer(found[change], SIZE) for change in changes), SIZE)
         fixes = self._fixes.among([change.commit for change in changes if change.commit])
         sizes["is_fix"] = [change.commit in fixes for change in changes]
         return sizes
+
+    def known(self, changes: Sequence[Change]) -> dict[Change, bytes]:
+        """What `packed_size` gave before, for those of the changes that the cache has."""
+        keys = {key: change for change in changes if (key := self._key(change))}
+        return {keys[key]: packed for key, packed in self._stage.read(keys).items()}
+
+    def keep(self, sizes: Mapping[Change, bytes]) -> None:
+        """Store what `packed_size` gave in another process."""
+        self._stage.write({key: packed for change, packed in sizes.items() if (key := self._key(change))})
+
+    def _key(self, change: Change) -> str | None:
+        return change.key and f"{change.key} {self._paths_key}"
 
     def _measure_each(self, changes: list[Change]) -> Iterator[bytes]:
         self._changes.parse(file for change in changes for file in change.product_files)
@@ -56,14 +68,15 @@ class Sizes:
             file for change in changes if not _changes_product(change) for file in change.files
         )
         for change in shown(self._progress, "Measuring changes", changes):
-            yield _measure(change).tobytes()
+            yield packed_size(change)
 
 
 def _changes_product(change: Change) -> bool:
     return any(file.edit.changes_code for file in change.product_files)
 
 
-def _measure(change: Change) -> Array:
+def packed_size(change: Change) -> bytes:
+    """The bytes of a change's `SIZE`, without `is_fix`."""
     size, substance = np.zeros(1, SIZE), substance_of(change, product_only=True)
     lines = lines_at_risk(change, substance)
     written, in_functions = lines[lines["deleted"] == 0], lines[lines["function"] >= 0]
@@ -81,4 +94,4 @@ def _measure(change: Change) -> Array:
         lines[name].max(initial=0) for name in ("function_lines", "nesting")
     )
     size["hazard"] = hazard_model().hazards(lines, np.zeros(len(lines), np.intp), 1)
-    return size
+    return size.tobytes()
