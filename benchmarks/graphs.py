@@ -23,7 +23,7 @@ from timing import timed
 
 import astonish
 from astonish.corpus.arrays import Corpus, Entry
-from astonish.corpus.encoding import encode_snippet
+from astonish.corpus.snippets import encode_snippet
 from astonish.graphs.flows import UNSUPPORTED, flow_network
 from astonish.report.sheets import sheet_lines
 from astonish.study import corpus_sheets

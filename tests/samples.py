@@ -34,3 +34,24 @@ def write_project(folder, files=8):
     for n in range(files):
         (folder / f"m{n}.py").write_text(module(n))
     return folder
+
+
+def function(
+    seed, statements=5, names=("rows", "items", "values", "parts", "cells", "words", "total", "size")
+):
+    """A function that is no near-copy of another seed's."""
+    rng = random.Random(seed)
+    forms = [
+        "{0} = {1}.{3}({2})",
+        "if {0} > {4}:\n        return {1}",
+        "for {0} in {1}:\n        {2} += {3}({0})",
+        "{0}[{4}] = {3}({1}, {2})",
+        "while not {0}:\n        {1}.{3}()",
+        "assert {0} is not None, {1}",
+    ]
+    calls = ["append", "find", "split", "merge", "count", "pop", "scale", "check", "load", "store"]
+    body = [
+        rng.choice(forms).format(*rng.sample(names, 3), rng.choice(calls), rng.randrange(50))
+        for _ in range(statements)
+    ]
+    return f"def step_{seed}({', '.join(rng.sample(names, 2))}):\n    " + "\n    ".join(body) + "\n"

@@ -5,10 +5,12 @@ from .assist.mutants.commands import predict_mutants as predict_mutants
 from .assist.mutants.commands import train_mutants as train_mutants
 from .assist.names.check import names as names
 from .core.errors import AstonishError as AstonishError
+from .corpus.arrays import Corpus as Corpus
 from .corpus.loading import load_corpus as load_corpus
 from .graphs.listing import graph as graph
 from .history.szz.commands import line_origins as line_origins
 from .history.szz.commands import szz as szz
+from .measures.comparison.command import compare as compare
 from .measures.embedding import embed as embed
 from .measures.entropy import entropy as entropy
 from .measures.redundancy import redundancy as redundancy

@@ -7,7 +7,7 @@ import pytest
 from samples import module, write_project
 
 from astonish import AstonishError, load_corpus
-from astonish.corpus import loading
+from astonish.corpus import reading
 from astonish.corpus.trees import is_leaf
 
 SNIPPETS = {
@@ -52,8 +52,8 @@ def test_code_search_net_snippets_parse_and_keep_only_their_own_tokens(tmp_path,
     [
         ("a.jsonl", b'{"code": "a", "language": "go"}\n{"code": ', r"a.jsonl, row 2: not one JSON object"),
         ("a.jsonl", b"\n[1]", "a.jsonl, row 2: expected an object"),
-        ("a.jsonl", b'{"code": 5}', "row 1: no text"),
-        ("a.jsonl", b'{"code": "a"}', "row 1: no language"),
+        ("a.jsonl", b'{"body": "a"}', "no column named 'code'. Its columns are body"),
+        ("a.jsonl", b'{"code": "a"}', "no column that names the language; give --language"),
         ("a.jsonl", b"[" * 100_000, "row 1: not one JSON"),
         ("a.jsonl.gz", gzip.compress(b"\n" * 999, mtime=0)[:-9], "cannot read .*a.jsonl.gz"),
         ("a.parquet", b"junk", "cannot read .*a.parquet"),
@@ -113,8 +113,8 @@ def test_cache_and_workers_change_nothing_and_edits_are_seen(tmp_path, monkeypat
     write_project(tmp_path / "p")
     expected = read(jobs=1)
     monkeypatch.setenv("ASTONISH_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(loading, "_WORTH_CACHING_BYTES", 0)
-    monkeypatch.setattr(loading, "_BATCH_BYTES", 4000)
+    monkeypatch.setattr(reading, "_WORTH_CACHING_BYTES", 0)
+    monkeypatch.setattr(reading, "_BATCH_BYTES", 4000)
     stages = []
     assert read(jobs=2) == read(progress=lambda *step: stages.append(step)) == expected
     assert stages == []

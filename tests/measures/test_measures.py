@@ -97,7 +97,7 @@ def test_cross_project_entropy(folder, tmp_path):
 def test_snippets_of_one_file_stay_in_one_fold(tmp_path):
     rows = [{"repo": "r", "path": "one.py", "language": "python", "code": module(n, 1)} for n in range(9)]
     (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    with pytest.raises(AstonishError, match="only 1 file"):
+    with pytest.raises(AstonishError, match="only 1 group of rows"):
         entropy(tmp_path)
 
 

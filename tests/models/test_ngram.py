@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from samples import code, text
 
 from astonish import AstonishError, load_model, save_model, train
-from astonish.models import ngram
+from astonish.models.ngram import model as ngram
 
 sentences = st.lists(st.lists(st.sampled_from("abcde"), max_size=7), min_size=1, max_size=25)
 

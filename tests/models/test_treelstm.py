@@ -11,9 +11,9 @@ from samples import code, module, text
 from astonish import AstonishError, Completer, load_model, save_model, train
 from astonish.corpus.blocks import in_functions, pieces
 from astonish.corpus.trees import node_of_token, spanned
-from astonish.models.neural import best, paper, training
+from astonish.models.neural import paper, training, treelstm
+from astonish.models.neural.subword_spelling import SubwordSpeller, once_in_document
 from astonish.models.protocol import NEURAL_MODELS
-from astonish.models.subword_spelling import SubwordSpeller, once_in_document
 
 each = pytest.mark.parametrize("name", NEURAL_MODELS)
 AROUND = (
@@ -179,9 +179,9 @@ def test_training_resumes_from_its_checkpoint_to_the_same_weights(name, tmp_path
 def test_a_document_scored_in_pieces_covers_every_token(monkeypatch):
     test = code(module(50), "a", module(51))
     whole = fitted("treelstm").bits(test, test).tokens
-    monkeypatch.setattr(best, "_COUNTED_AT_ONCE", 10)
+    monkeypatch.setattr(treelstm, "_COUNTED_AT_ONCE", 10)
     assert fitted("treelstm").bits(test, test).tokens == pytest.approx(whole, abs=1e-4)
-    monkeypatch.setattr(best, "_SCORING_PIECE", 7)
+    monkeypatch.setattr(treelstm, "_SCORING_PIECE", 7)
     assert ((train(code("a"), "treelstm", epochs=1).bits(test).tokens > 0) == test.counted()).all()
 
 

@@ -17,8 +17,7 @@ from astonish.corpus.encoding import encode_code, encode_text, read_text
 from astonish.corpus.loading import load_project
 from astonish.corpus.prefixes import PrefixReader
 from astonish.corpus.vocabulary import Vocabulary
-from astonish.measures.scoring import named_or_loaded
-from astonish.models.catalogue import fit
+from astonish.models.catalogue import chosen_model, fit
 from astonish.models.protocol import Model, NextTokenModel, Spec
 from astonish.syntax.detection import is_language
 from astonish.syntax.source import Source
@@ -112,12 +111,12 @@ def complete(
         raise AstonishError(f"line {line} of {path} has columns 1 to {len(rows[line - 1]) + 1}, not {column}")
     before, below = "\n".join([*rows[: line - 1], rows[line - 1][: column - 1]]), "\n".join(rows[line:])
 
-    chosen, name = named_or_loaded(model), found.file.as_posix()
-    if not isinstance(chosen, str) and chosen.language not in (None, found.language):
+    chosen, name = chosen_model(model, seed), found.file.as_posix()
+    if not isinstance(chosen, Spec) and chosen.language not in (None, found.language):
         raise AstonishError(f"the model is for {chosen.language}, and {path} is {found.language}")
     around = None
-    if isinstance(chosen, str) or not chosen.spec.is_ngram:
-        others = load_project(project, path, language, jobs, progress).get(found.language)
+    if isinstance(chosen, Spec) or not chosen.spec.is_ngram:
+        others = load_project(project, [path], language, jobs, progress).get(found.language)
         parts = (
             [others.take([n for n, entry in enumerate(others.entries) if entry.file != name])]
             if others
@@ -131,6 +130,6 @@ def complete(
             else encode_code(rest, found.language, entry)
         )
         around = Corpus.join(parts)
-        if isinstance(chosen, str):
-            chosen = fit(Spec.of(chosen, seed=seed), around, progress)
+        if isinstance(chosen, Spec):
+            chosen = fit(chosen, around, progress)
     return Completer(chosen, path, found.language, around).suggest(before, top)

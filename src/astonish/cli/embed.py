@@ -6,6 +6,7 @@ import typer
 import astonish
 from astonish.cli.options import (
     Antlr,
+    Column,
     Format,
     FormatOption,
     FunctionRules,
@@ -27,6 +28,7 @@ def embed(
     output: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the vectors here, as .parquet or .csv.")
     ] = None,
+    column: Column = None,
     language: LanguageOption = None,
     antlr: Antlr = None,
     start_rule: StartRule = None,
@@ -45,7 +47,7 @@ def embed(
         check_destination(output)
     chosen = reading(language, antlr, start_rule, function_rule)
     with showing_progress() as progress:
-        found = astonish.embed(paths, model, language=chosen, jobs=jobs, progress=progress)
+        found = astonish.embed(paths, model, language=chosen, column=column, jobs=jobs, progress=progress)
     warn(found.warnings)
     if output:
         found.write(output)

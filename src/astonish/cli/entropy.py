@@ -6,10 +6,13 @@ import typer
 import astonish
 from astonish.cli.options import (
     Antlr,
+    Column,
+    ContextColumn,
     Epochs,
     Format,
     FormatOption,
     FunctionRules,
+    GroupColumn,
     Jobs,
     LanguageOption,
     PathsArgument,
@@ -22,6 +25,7 @@ from astonish.cli.options import (
     reading,
     show,
 )
+from astonish.core.figures import check_plot_name
 from astonish.report import measures
 from astonish.report.console import showing_progress
 
@@ -62,6 +66,9 @@ def entropy(
         list[Path] | None, typer.Option(metavar="PATH", help="Learn from this, in place of folds.")
     ] = None,
     plot: Plot = None,
+    column: Column = None,
+    group: GroupColumn = None,
+    context: ContextColumn = None,
     language: LanguageOption = None,
     antlr: Antlr = None,
     start_rule: StartRule = None,
@@ -74,8 +81,6 @@ def entropy(
 
     Example: astonish entropy src brown.txt --order 1-10 --plot entropy.png
     """
-    from astonish.report.plots import check_plot_name, plot_entropy
-
     check_plot_name(plot)
     if plot and view != "tokens":
         raise astonish.AstonishError("a graph view has no orders to plot")
@@ -99,10 +104,13 @@ def entropy(
             train=train or (),
             language=chosen,
             seed=seed,
+            column=column,
+            group=group,
+            context=context,
             jobs=jobs,
             progress=progress,
         )
     if plot:
-        plot_entropy(table.results, plot)
+        table.plot(plot)
     lines = measures.entropy_lines if view == "tokens" else measures.graph_entropy_lines
     show(output_format, table, lines(table.results))

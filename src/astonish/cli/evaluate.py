@@ -62,8 +62,9 @@ def evaluate(
 
     Example: astonish evaluate --labels labels.csv --predictions out.csv
     """
+    from astonish.core.figures import check_plot_name
     from astonish.report import evaluation as report
-    from astonish.report.plots import check_plot_name, plot_label_shifts, plot_reliability
+    from astonish.report.plots import plot_label_shifts, plot_reliability
 
     check_plot_name(plot)
     check_plot_name(shift_plot)

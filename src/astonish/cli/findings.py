@@ -12,7 +12,8 @@ import typer
 from astonish.cli.status import GateTripped
 from astonish.core.errors import AstonishError, check_choice
 from astonish.core.findings import Inspection
-from astonish.report.console import json_fields, print_json, print_lines, warn
+from astonish.core.frames import public_fields
+from astonish.report.console import print_json, print_lines, warn
 
 
 class FindingsFormat(StrEnum):
@@ -70,7 +71,7 @@ def show_and_gate(
 
 def _print(result: Inspection, output_format: FindingsFormat, is_short: bool) -> None:
     if output_format is FindingsFormat.JSON:
-        fields = {name: value for name, value in json_fields(result).items() if value is not None}
+        fields = {name: value for name, value in public_fields(result).items() if value is not None}
         print_json({**fields, "tripped": result.tripped, "tripped_by": result.tripped_by})
         return
     from astonish.report.findings import annotations, brief, code_quality, markdown, sarif, terminal, wording

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 import astonish
-from astonish.cli.options import Format, Jobs, LanguageOption, PathsArgument, Project, Seed, show
+from astonish.cli.options import Column, Format, Jobs, LanguageOption, PathsArgument, Project, Seed, show
 from astonish.report.console import print_lines, showing_progress, warn
 from astonish.report.graphs import dot_lines, graph_lines
 from astonish.report.measures import skipped_lines
@@ -23,6 +23,7 @@ def graph(
     ] = "cfg",
     function: Annotated[str | None, typer.Option(metavar="NAME", help="Only this function.")] = None,
     project: Project = None,
+    column: Column = None,
     language: LanguageOption = None,
     output_format: Annotated[
         GraphFormat, typer.Option("--format", help="How to print the result.")
@@ -41,6 +42,7 @@ def graph(
             function=function,
             language=language,
             project=project or (),
+            column=column,
             jobs=jobs,
             progress=progress,
         )

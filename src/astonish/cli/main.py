@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from astonish.cli.check import check
+from astonish.cli.compare import compare
 from astonish.cli.complete import complete
 from astonish.cli.embed import embed
 from astonish.cli.entropy import entropy
@@ -35,7 +36,7 @@ app = typer.Typer(
 app.command(cls=WithPaths)(risk)
 for command in (
     *(check, hotspots, report, lsp, mine, szz, evaluate),
-    *(stats, zipf, entropy, train, score, embed, complete, redundancy, graph, names, study),
+    *(stats, zipf, entropy, train, score, compare, embed, complete, redundancy, graph, names, study),
 ):
     app.command()(command)
 app.add_typer(mutants, name="mutants")

@@ -5,6 +5,7 @@ import typer
 
 import astonish
 from astonish.cli.options import (
+    Column,
     Format,
     FormatOption,
     Jobs,
@@ -28,6 +29,7 @@ def names(
         list[Path] | None, typer.Option(metavar="PATH", help="More code to learn from; may be repeated.")
     ] = None,
     project: Project = None,
+    column: Column = None,
     language: LanguageOption = None,
     output_format: FormatOption = Format.TEXT,
     jobs: Jobs = None,
@@ -45,6 +47,7 @@ def names(
             corpus=corpus or (),
             project=project or (),
             language=language,
+            column=column,
             jobs=jobs,
             progress=progress,
         )

@@ -45,13 +45,21 @@ Embeddings = Annotated[
 ]
 PathsArgument = Annotated[
     list[Path],
-    typer.Argument(metavar="PATH...", help="Folders, source or text files, or CodeSearchNet files."),
+    typer.Argument(metavar="PATH...", help="Folders, source or text files, tables of code, or treebanks."),
 ]
 LanguageOption = Annotated[
     str | None,
-    typer.Option(
-        "--language", help="Pick a folder's files, or override a file's; text is a sentence a line."
-    ),
+    typer.Option("--language", help="The language of a file or of rows, or which to pick from a folder."),
+]
+Column = Annotated[
+    str | None, typer.Option(metavar="NAME", help="In a table, the column of code; by default code.")
+]
+GroupColumn = Annotated[
+    str | None,
+    typer.Option("--group", metavar="COLUMN", help="Rows with one value here never teach each other."),
+]
+ContextColumn = Annotated[
+    str | None, typer.Option(metavar="COLUMN", help="Rows with one value here are each other's neighbours.")
 ]
 Smoothing = Annotated[str, typer.Option(metavar="kn|jm|mle", help="How an n-gram model is estimated.")]
 Unknown = Annotated[

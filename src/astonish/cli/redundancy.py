@@ -5,6 +5,7 @@ import typer
 
 import astonish
 from astonish.cli.options import (
+    Column,
     Format,
     FormatOption,
     Jobs,
@@ -24,6 +25,7 @@ def redundancy(
     sample: Annotated[
         int | None, typer.Option(min=0, help="Tokens to look at; 0 for all. By default it fits the input.")
     ] = None,
+    column: Column = None,
     language: LanguageOption = None,
     output_format: FormatOption = Format.TEXT,
     jobs: Jobs = None,
@@ -42,6 +44,7 @@ def redundancy(
             sample=sample,
             language=language,
             seed=seed,
+            column=column,
             jobs=jobs,
             progress=progress,
         )

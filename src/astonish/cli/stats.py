@@ -1,6 +1,7 @@
 import astonish
 from astonish.cli.options import (
     Antlr,
+    Column,
     Format,
     FormatOption,
     FunctionRules,
@@ -18,6 +19,7 @@ from astonish.report.console import showing_progress
 
 def stats(
     paths: PathsArgument,
+    column: Column = None,
     language: LanguageOption = None,
     antlr: Antlr = None,
     start_rule: StartRule = None,
@@ -32,5 +34,5 @@ def stats(
     """
     chosen = reading(language, antlr, start_rule, function_rule)
     with showing_progress() as progress:
-        table = astonish.stats(paths, language=chosen, jobs=jobs, progress=progress)
+        table = astonish.stats(paths, language=chosen, column=column, jobs=jobs, progress=progress)
     show(output_format, table, measures.stats_lines(table.results))

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 import astonish
-from astonish.cli.options import Embeddings, Format, FormatOption, Issues, Jobs, Seed
+from astonish.cli.options import Column, Embeddings, Format, FormatOption, Issues, Jobs, LanguageOption, Seed
 from astonish.core.text import printable
 from astonish.report.console import print_json, print_lines, showing_progress, warn
 
@@ -12,7 +12,7 @@ from astonish.report.console import print_json, print_lines, showing_progress, w
 def study(
     corpora: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[CORPUS]...", help="Folders of code, or CodeSearchNet files."),
+        typer.Argument(metavar="[CORPUS]...", help="Folders of code, tables of code, or treebanks."),
     ] = None,
     repository: Annotated[
         list[Path] | None,
@@ -23,6 +23,8 @@ def study(
     sample: Annotated[
         int | None, typer.Option(min=1, metavar="TOKENS", help="For the models, of each language.")
     ] = None,
+    column: Column = None,
+    language: LanguageOption = None,
     issues: Issues = None,
     embeddings: Embeddings = None,
     scheduler: Annotated[
@@ -45,6 +47,8 @@ def study(
             output=output,
             preset=preset,
             sample=sample,
+            column=column,
+            language=language,
             issues=issues or (),
             embeddings=embeddings,
             scheduler=scheduler,

@@ -6,6 +6,7 @@ import typer
 import astonish
 from astonish.cli.options import (
     Antlr,
+    Column,
     Epochs,
     Format,
     FormatOption,
@@ -40,6 +41,7 @@ def train(
     limit: Annotated[
         int | None, typer.Option(min=1, help="Learn only from functions of at most so many tokens.")
     ] = None,
+    column: Column = None,
     language: LanguageOption = None,
     antlr: Antlr = None,
     start_rule: StartRule = None,
@@ -61,7 +63,7 @@ def train(
         require("neural")
     chosen = reading(language, antlr, start_rule, function_rule)
     with showing_progress() as progress:
-        loaded = astonish.load_corpus(paths, chosen, jobs=jobs, progress=progress)
+        loaded = astonish.load_corpus(paths, chosen, column=column, jobs=jobs, progress=progress)
         corpus, warnings = loaded.only()
         corpus = learned_from(spec, corpus)
         fitted = fit(spec, corpus, progress)

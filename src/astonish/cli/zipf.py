@@ -5,6 +5,7 @@ import typer
 import astonish
 from astonish.cli.options import (
     Antlr,
+    Column,
     Format,
     FormatOption,
     FunctionRules,
@@ -17,6 +18,7 @@ from astonish.cli.options import (
     reading,
     show,
 )
+from astonish.core.figures import check_plot_name
 from astonish.report import measures
 from astonish.report.console import showing_progress
 
@@ -31,6 +33,7 @@ def zipf(
     ] = None,
     order: Annotated[int, typer.Option(help="The length of an n-gram, or the size of a subgraph.")] = 3,
     plot: Plot = None,
+    column: Column = None,
     language: LanguageOption = None,
     antlr: Antlr = None,
     start_rule: StartRule = None,
@@ -43,12 +46,12 @@ def zipf(
 
     Example: astonish zipf src --plot zipf.png
     """
-    from astonish.report.plots import check_plot_name, plot_zipf
-
     check_plot_name(plot)
     chosen = reading(language, antlr, start_rule, function_rule)
     with showing_progress() as progress:
-        table = astonish.zipf(paths, view=view, order=order, language=chosen, jobs=jobs, progress=progress)
+        table = astonish.zipf(
+            paths, view=view, order=order, language=chosen, column=column, jobs=jobs, progress=progress
+        )
     if plot:
-        plot_zipf(table.results, plot)
+        table.plot(plot)
     show(output_format, table, measures.zipf_lines(table.results))

@@ -70,10 +70,19 @@ def with_columns(own: "pyarrow.Table", added: "pyarrow.Table") -> "pyarrow.Table
             while name in (*names, *added.column_names):
                 name += "_input"
             names[place] = name
-    table = own if names == own.column_names else own.rename_columns(names)
+    table = own if names == own.column_names else _renamed(own, names)
     for name, column in zip(added.column_names, added.columns, strict=True):
         table = table.append_column(name, column)
     return table
+
+
+def _renamed(table: "pyarrow.Table", names: list[str]) -> "pyarrow.Table":
+    """The table with other names for its columns, also in its record of a pandas index and types."""
+    new_name, record = dict(zip(table.column_names, names, strict=True)), table.schema.pandas_metadata
+    for column in record["columns"] if record else ():
+        if (name := new_name.get(column["field_name"])) != column["field_name"]:
+            column |= {"name": name, "field_name": name}
+    return table.rename_columns(names).replace_schema_metadata(record and {"pandas": json.dumps(record)})
 
 
 def check_table_name(path: Path, columns: Sequence[str], what: str) -> None:

@@ -1,6 +1,6 @@
 """A corpus: the documents of one language, as flat arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -21,17 +21,20 @@ class Entry(NamedTuple):
     """One document: a file, a snippet from a data set, or a block of sentences."""
 
     path: str  # as shown to the user
-    file: str  # where it is; documents of one file share it
+    file: str  # where it is; documents of one file share it. With no slash, it lies in no folder.
     project: str
     digest: str  # of its tokens
     tokens: int
     nodes: int = 0
     lines: int = 0
     has_error: bool = False
+    row: int = 0  # counted from 1 through all the tables that were read together; 0 for a file
+    group: str = ""  # rows of one group never teach each other
+    context: str = ""  # rows of one context are each other's neighbours
     functions: tuple[tuple[str, int, int, int], ...] = ()  # name, first line, last line, node
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Corpus:
     """END follows each document of code and each line of text. Trees are in pre-order, a root each."""
 
@@ -50,6 +53,9 @@ class Corpus:
     def __len__(self) -> int:
         return len(self.entries)
 
+    def __repr__(self) -> str:
+        return f"Corpus({self.language!r}, documents={len(self):,}, tokens={self.counted_tokens:,})"
+
     @cached_property
     def starts(self) -> Array:
         """Where each document's tokens begin, then their total."""
@@ -66,16 +72,22 @@ class Corpus:
             return is_content
         return np.ones(len(self.tokens), bool) if self.language == TEXT else self.tokens != END
 
+    @property
+    def counted_tokens(self) -> int:
+        return len(self.tokens) - (0 if self.language == TEXT else len(self))
+
     def document(self, index: int) -> "Corpus":
         tokens, nodes = slice(*self.starts[index : index + 2]), slice(*self.node_starts[index : index + 2])
         return self.part([self.entries[index]], tokens, nodes)
 
     def take(self, indices: Sequence[int] | Array) -> "Corpus":
+        """The documents at these places, with the whole vocabulary."""
         chosen = np.asarray(indices, np.intp)
-        if np.array_equal(chosen, np.arange(len(self))):
+        if len(chosen) == len(self) and np.array_equal(chosen, np.arange(len(self))):
             return self
         tokens, nodes = (
-            ranges(starts[chosen], np.diff(starts)[chosen]) for starts in (self.starts, self.node_starts)
+            ranges(starts[chosen], starts[chosen + 1] - starts[chosen])
+            for starts in (self.starts, self.node_starts)
         )
         return self.part([self.entries[index] for index in chosen.tolist()], tokens, nodes)
 
@@ -86,6 +98,12 @@ class Corpus:
         }
         return replace(self, entries=entries, **columns)
 
+    def with_files(self, files: Iterable[str]) -> "Corpus":
+        """The same documents, as if they were in these files."""
+        return replace(
+            self, entries=[e._replace(file=file) for e, file in zip(self.entries, files, strict=True)]
+        )
+
     def by_file(self) -> list[list[int]]:
         """The documents of each file."""
         files: dict[str, list[int]] = {}
@@ -95,12 +113,9 @@ class Corpus:
 
     def files_using(self) -> Array:
         """For each word, the number of files that it is in."""
-        spread, lengths = np.zeros(len(self.vocabulary), np.int32), np.diff(self.starts)
-        for file in self.by_file():
-            spread[self.tokens[ranges(self.starts[file], lengths[file])]] += (
-                1  # once, however often it occurs
-            )
-        return spread
+        number: dict[str, int] = {}
+        files = np.array([number.setdefault(entry.file, len(number)) for entry in self.entries], np.int64)
+        return _files_using(self.tokens, self.starts, files, np.argsort(files), len(self.vocabulary))
 
     def compact(self) -> "Corpus":
         """Without the words that it does not use, which `take` keeps."""
@@ -160,6 +175,16 @@ class Corpus:
 def digest_of(vocabulary: Vocabulary, tokens: Array) -> str:
     """The same for the same tokens, whatever the vocabulary around them."""
     return f"{_hash_tokens(vocabulary.hashes, tokens):016x}{len(tokens):x}"
+
+
+@compiled
+def _files_using(tokens: Array, starts: Array, files: Array, order: Array, words: int) -> Array:
+    spread, last = np.zeros(words, np.int32), np.full(words, -1)
+    for document in order:
+        for word in tokens[starts[document] : starts[document + 1]]:
+            spread[word] += last[word] != files[document]
+            last[word] = files[document]
+    return spread
 
 
 @compiled

@@ -6,9 +6,11 @@ import numpy as np
 
 from astonish.core.arrays import Array
 from astonish.corpus.arrays import Corpus, digest_of
+from astonish.corpus.treebanks import TREEBANKS
 from astonish.corpus.vocabulary import END, ranges
 
 _FEWEST_BLOCKS, _MOST_SENTENCES = 50, 200
+_FEWEST_DOCUMENTS = 5
 
 
 def in_blocks(text: Corpus, distinct: bool = False) -> Corpus:
@@ -75,6 +77,14 @@ def in_functions(code: Corpus, nested: bool = False) -> Corpus:
     functions.up[roots] = 0
     functions.first_token[:] -= functions.first_token[roots].repeat(np.diff(functions.node_starts))
     return functions
+
+
+def with_files_to_fold(corpus: Corpus) -> Corpus:
+    """The corpus; or, for a treebank of very few documents, its sentences, each as a file of its own."""
+    if corpus.language not in TREEBANKS or len({entry.file for entry in corpus.entries}) >= _FEWEST_DOCUMENTS:
+        return corpus
+    sentences = in_functions(corpus).without_duplicates()
+    return sentences.with_files(f"{entry.file}:{entry.functions[0][1]}" for entry in sentences.entries)
 
 
 def function_runs(code: Corpus) -> Array:

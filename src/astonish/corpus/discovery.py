@@ -10,11 +10,13 @@ from typing import NamedTuple
 from astonish.core.errors import AstonishError
 from astonish.core.git import Git, decode_native
 from astonish.corpus.arrays import TEXT
-from astonish.corpus.datasets import DATA_SET_ENDINGS
+from astonish.corpus.table_files import TABLE_ENDINGS, UNREAD_TABLE_ENDINGS
+from astonish.corpus.treebanks import TREEBANKS, treebank_of
 from astonish.syntax.detection import is_language, language_of_file
+from astonish.syntax.languages import LANGUAGES
 from astonish.syntax.paths import Layout
 
-DATA_SET = "data set"
+TABLE = "table"
 
 
 class Found(NamedTuple):
@@ -32,57 +34,83 @@ def discover(
 
     With a parser of the user's, a language that we do not know is a file extension.
     """
-    ending = f".{language}" if language and language != TEXT and not is_language(language) else None
-    if ending and not has_parser:
-        raise AstonishError(f"{language!r} is not a language that Astonish or Pygments knows")
+    check_language(language, has_parser)
     found: dict[Path, Found] = {}
     for given in paths:
-        if not given.exists():
+        if not os.path.exists(given):
             raise AstonishError(f"{given} does not exist")
         root = given.resolve()
         if not given.is_dir():
-            kind = _kind(given)
-            kind = kind if kind == DATA_SET else language or kind
-            if kind is None:
-                raise AstonishError(f"the language of {given} is not known from its name; give --language")
             file = root if given.is_file() else given.absolute()
-            found[file] = Found(file, given.as_posix(), str(root.parent), kind, True)
+            found[file] = Found(
+                file, given.as_posix(), str(root.parent), _kind_of_named(given, language), True
+            )
             continue
-        kinds = {name: _kind(root / name) for name in _walk(root)}
-        layout = Layout(list(kinds))
-        has_source = any(kind not in (None, TEXT, DATA_SET) for kind in kinds.values())
-        for name, kind in kinds.items():
-            kind = language if ending and name.lower().endswith(ending) else kind
-            # Among source, text and JSON Lines are notes and fixtures, unless text is asked for.
-            if kind is None or (kind == DATA_SET and (has_source or language == TEXT)):
-                continue
-            if kind != DATA_SET and (kind != language if language else kind == TEXT and has_source):
-                continue
-            if reason := layout.why_left_out(name):
-                skipped[reason] += 1
-            else:
-                project = root if len(paths) > 1 or "/" not in name else root / name.partition("/")[0]
-                found.setdefault(root / name, Found(root / name, name, str(project), kind, False))
+        for name, kind in choose({name: _kind(root / name) for name in _walk(root)}, language, skipped):
+            project = root if len(paths) > 1 or "/" not in name else root / name.partition("/")[0]
+            found.setdefault(root / name, Found(root / name, name, str(project), kind, False))
     return list(found.values())
+
+
+def check_language(language: str | None, has_parser: bool) -> None:
+    if language and not (has_parser or _is_known(language)):
+        raise AstonishError(f"{language!r} is not a language that Astonish or Pygments knows")
+
+
+def choose(
+    kinds: dict[str, str | None], language: str | None, skipped: Counter[str]
+) -> Iterator[tuple[str, str]]:
+    """The files of a folder that are to be read, and as what, given the kind of each."""
+    ending = f".{language}" if language and not _is_known(language) else None
+    layout = Layout(list(kinds))
+    # Beside source or treebanks, text and tables are notes and fixtures, unless text is asked for.
+    has_source = any(kind not in (None, TEXT, TABLE) for kind in kinds.values())
+    for name, kind in kinds.items():
+        kind = language if ending and name.lower().endswith(ending) else kind
+        if kind is None or (kind == TABLE and (has_source or language == TEXT)):
+            continue
+        if kind != TABLE and (kind != language if language else kind == TEXT and has_source):
+            continue
+        if reason := layout.why_left_out(name):
+            skipped[reason] += 1
+        else:
+            yield name, kind
 
 
 def project_of(path: Path) -> list[Path]:
     """What surrounds a path: its git work tree; or else the folder itself, or the files beside a file."""
     path = path.resolve()
-    if _kind(path) in (TEXT, DATA_SET):
-        return [path]
-    with suppress(AstonishError):
-        return [Path(Git(path if path.is_dir() else path.parent, {}).line("rev-parse", "--show-toplevel"))]
+    if _kind(path) in (TEXT, TABLE) and not path.is_dir():
+        return []
+    if not treebank_of(path.name):
+        with suppress(AstonishError):
+            return [
+                Path(Git(path if path.is_dir() else path.parent, {}).line("rev-parse", "--show-toplevel"))
+            ]
     if path.is_dir():
         return [path]
     return [file for file in sorted(path.parent.iterdir()) if file.suffix == path.suffix and file.is_file()]
 
 
+def _is_known(language: str) -> bool:
+    return language in (TEXT, *TREEBANKS) or is_language(language)
+
+
+def _kind_of_named(file: Path, language: str | None) -> str:
+    if file.suffix.lower() in UNREAD_TABLE_ENDINGS and language in (None, *LANGUAGES):
+        raise AstonishError(f"cannot read {file}; save it as CSV, TSV, JSON Lines (.jsonl) or Parquet")
+    if (kind := _kind(file)) == TABLE:
+        return TABLE
+    if not (chosen := language or kind):
+        raise AstonishError(f"the language of {file} is not known from its name; give --language")
+    return chosen
+
+
 def _kind(file: Path) -> str | None:
     name = file.name.lower()
-    if name.endswith(DATA_SET_ENDINGS):
-        return DATA_SET
-    return TEXT if name.endswith((".txt", ".txt.gz")) else language_of_file(file)
+    if name.endswith(TABLE_ENDINGS):
+        return TABLE
+    return TEXT if name.endswith((".txt", ".txt.gz")) else treebank_of(name) or language_of_file(file)
 
 
 def _walk(root: Path) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """One file or snippet as a corpus of one document."""
 
-import textwrap
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import pairwise
@@ -122,18 +121,6 @@ def _encode_tree(
     return corpus_of_spans(tree.source, tree.language.name, entry, *tokens, columns)
 
 
-def encode_snippet(snippet: str, language: str, entry: Entry) -> Corpus:
-    """A bare, perhaps indented, function. What is put around it to make it parse is not kept."""
-    text = Source.of(textwrap.dedent(snippet).encode(errors="replace")).text
-    attempts = []
-    for before, after in record_of(language).wrappers_for(snippet):
-        source = Source.of(before.encode() + text + after.encode())
-        attempts.append(encode_code(source, language, entry, (len(before), len(before) + len(text))))
-        if not attempts[-1].entries[0].has_error:
-            return attempts[-1]
-    return attempts[0]
-
-
 def token_mask(tree: SyntaxTree, body: tuple[int, int]) -> Array:
     """The leaves within these offsets that are not white space."""
     found: Array = tree.is_leaf & (tree.start >= body[0]) & (tree.end <= body[1])
@@ -148,7 +135,7 @@ def _nodes_with_tokens(tree: SyntaxTree, body: tuple[int, int]) -> tuple[Array, 
     """Which nodes to keep, and which of them are tokens. White space and emptied nodes go."""
     inside = (tree.start >= body[0]) & (tree.end <= body[1])
     is_token = token_mask(tree, body)
-    kept = inside & _has_token(tree.parent, is_token)
+    kept = inside & has_token(tree.parent, is_token)
     kept[0] = True
     return kept, is_token
 
@@ -185,7 +172,8 @@ def corpus_of_spans(
 
 
 @compiled
-def _has_token(parent: Array, is_token: Array) -> Array:
+def has_token(parent: Array, is_token: Array) -> Array:
+    """For each node, whether it is or holds a token."""
     found = is_token.copy()
     for node in range(len(parent) - 1, 0, -1):
         found[parent[node]] |= found[node]

@@ -25,7 +25,8 @@ def sampled(corpus: Corpus, tokens: int | None, random: np.random.Generator) -> 
     folders: dict[str, list[list[int]]] = {}
     for file in corpus.by_file():
         if lengths[file].sum() < _LARGEST_FILE:
-            folders.setdefault(corpus.entries[file[0]].file.rpartition("/")[0], []).append(file)
+            name = corpus.entries[file[0]].file
+            folders.setdefault(name.rpartition("/")[0] if "/" in name else name, []).append(file)
     groups = list(folders.values())
     order = [groups[number] for number in random.permutation(len(groups))]
     files = [file for group in order for file in group[:_FILES_PER_FOLDER]]

@@ -76,6 +76,11 @@ class Vocabulary:
         place = np.minimum(np.searchsorted(ordered, hashes), len(self) - 1)
         return np.where(ordered[place] == hashes, order[place], UNKNOWN).astype(np.int32)
 
+    def numbers_of(self, words: Iterable[bytes]) -> Array:
+        """The numbers of those of the words that it has."""
+        wanted = Vocabulary.of(words)[0].hashes[len(RESERVED) :]
+        return np.flatnonzero(np.isin(self.hashes, wanted))
+
     def starting_with(self, prefix: bytes) -> Array:
         numbers = np.arange(len(RESERVED), len(self))
         numbers = numbers[np.diff(self.offsets)[numbers] >= len(prefix)]

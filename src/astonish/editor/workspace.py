@@ -55,7 +55,7 @@ class Workspace:
             return
         key = around[0], language
         if key not in self._models:
-            corpus = load_project(around, (), language, None, silent).get(language)
+            corpus = load_project(around, [], language, None, silent).get(language)
             if corpus is None:
                 return
             self._models[key] = fit(

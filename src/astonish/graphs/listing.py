@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from astonish.core.errors import AstonishError, check_choice
+from astonish.core.notebook import Result
 from astonish.core.progress import Progress, silent
 from astonish.core.types import Paths
 from astonish.corpus.arrays import Corpus
-from astonish.corpus.loading import load_corpus, load_project
+from astonish.corpus.loading import Code, load_corpus, load_project
 from astonish.graphs.calls import build_calls
 from astonish.graphs.flows import Flows, build_flows, in_parts
 from astonish.graphs.network import TOP_LEVEL, VIEWS, Kind
@@ -70,18 +71,21 @@ class Graph:
         return graph
 
 
-@dataclass(frozen=True)
-class Graphs:
+@dataclass(frozen=True, repr=False)
+class Graphs(Result):
+    parts = ("graphs",)
+
     graphs: list[Graph]
     skipped: dict[str, int]
     warnings: list[str]
 
 
 def graph(
-    paths: Paths,
+    paths: Code,
     view: str = "cfg",
     *,
     function: str | None = None,
+    column: str | None = None,
     language: str | None = None,
     project: Paths = (),
     jobs: int | None = None,
@@ -92,10 +96,10 @@ def graph(
     Calls are resolved in `project`, which by default is the git work tree around the paths.
     """
     check_choice("the view", view, VIEWS)
-    loaded = load_corpus(paths, language, keep_duplicates=True, jobs=jobs, progress=progress)
+    loaded = load_corpus(paths, language, column=column, keep_duplicates=True, jobs=jobs, progress=progress)
     corpora, warnings = with_graphs(loaded.corpora)
     skipped, found = Counter(loaded.skipped), list[Graph]()
-    around = load_project(project, paths, language, jobs, progress) if view == "calls" else {}
+    around = load_project(project, loaded.paths, language, jobs, progress) if view == "calls" else {}
     for name, corpus in corpora.items():
         if view == "calls":
             found.append(_call_graph(corpus, around.get(name), function))

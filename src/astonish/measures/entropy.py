@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -15,15 +16,18 @@ from astonish.core.extras import require
 from astonish.core.jobs import run_all
 from astonish.core.progress import Progress, silent
 from astonish.core.text import finite
-from astonish.core.types import Paths
 from astonish.corpus.arrays import TEXT, Corpus
-from astonish.corpus.blocks import in_blocks, in_functions
-from astonish.corpus.folds import Folds, Split
-from astonish.corpus.loading import Reading, Table, load_corpus
+from astonish.corpus.blocks import in_blocks, in_functions, with_files_to_fold
+from astonish.corpus.folds import Folds, Neighbours, Split
+from astonish.corpus.loading import Code, Reading, is_given, load_corpus
 from astonish.corpus.sampling import sampled
 from astonish.graphs.network import VIEWS
 from astonish.graphs.views import network_of, with_graphs
+from astonish.measures.families import in_families
 from astonish.measures.graph_entropy import GraphEntropy, graph_entropy
+from astonish.measures.independence import bits_of_rows
+from astonish.measures.plots import plot_entropy
+from astonish.measures.table import Table
 from astonish.models.catalogue import fit, pretrained
 from astonish.models.protocol import NEURAL_MODELS, PAPER_MODEL, Spec
 
@@ -65,7 +69,7 @@ class _Task(NamedTuple):
 
 
 def entropy(
-    paths: Paths,
+    paths: Code,
     models: str | Sequence[str] = "ngram",
     *,
     view: str = "tokens",
@@ -80,7 +84,10 @@ def entropy(
     limits: Sequence[int] = (),
     epochs: int | None = None,
     sample: int | None = None,
-    train: Paths = (),
+    train: Code = (),
+    column: str | None = None,
+    group: str | None = None,
+    context: str | None = None,
     language: Reading = None,
     seed: int = 0,
     jobs: int | None = None,
@@ -88,7 +95,8 @@ def entropy(
 ) -> Table[Any]:
     """One row for each language, model, order and length limit.
 
-    Folds keep each file, or with `by="project"` each project, whole. With `train` there are no folds: the
+    Folds keep each file, or with `by="project"` each project, whole. In a table they keep near-copies
+    together, and the rows that share a value in the column `group`. With `train` there are no folds: the
     model learns from those paths and is tested on `paths`. Duplicates are removed first. The task is the next
     token, unless a model is neural. `limits` implies `unit="function"`.
 
@@ -98,7 +106,7 @@ def entropy(
     check_choice("unknown", unknown, ("spell", "single"))
     check_choice("by", by, ("file", "project"))
     check_choice("the unit", unit, ("file", "function"))
-    if folds is not None and (folds < 2 or train):
+    if folds is not None and (folds < 2 or is_given(train)):
         raise AstonishError("folds must be at least 2, and cannot go with a training corpus")
     names = [models] if isinstance(models, str) else models
     check_choice("the view", view, ("tokens", *VIEWS))
@@ -116,13 +124,19 @@ def entropy(
     ]
     if any(spec.is_neural or spec.is_pretrained for spec in specs):
         require("neural")
-    loaded = load_corpus(paths, language, jobs=jobs, progress=progress)
-    training = load_corpus(train, language, jobs=jobs, progress=progress).corpora if train else None
+    load = partial(load_corpus, language=language, column=column, jobs=jobs, progress=progress)
+    loaded, training = (
+        load(paths, group=group, context=context),
+        load(train).corpora if is_given(train) else None,
+    )
     unit, random = "function" if limits else unit, np.random.default_rng
     corpora, warnings = with_graphs(loaded.corpora) if view in VIEWS else (loaded.corpora, [])
     results, problems, skipped = list[Entropy | GraphEntropy](), [], Counter(loaded.skipped)
     for name, corpus in corpora.items():
         try:
+            if corpus.entries[-1].row and by == "file" and training is None:
+                corpus, doubts = in_families(corpus)
+                warnings += doubts
             corpus = sampled(_in_units(corpus, unit), sample, random(seed))
             if training is None:
                 design = Folds.of(corpus, folds, by, seed)
@@ -143,7 +157,7 @@ def entropy(
             problems.append(f"{name}: {error}")
     if not results:
         raise AstonishError(problems[0])
-    return Table(results, dict(skipped), warnings + problems)
+    return Table(results, dict(skipped), warnings + problems, None if view in VIEWS else plot_entropy)
 
 
 def measure(
@@ -175,19 +189,19 @@ def measure(
 
 def _in_units(corpus: Corpus, unit: str) -> Corpus:
     if corpus.language == TEXT:
-        return in_blocks(corpus, distinct=True)
-    return in_functions(corpus).without_duplicates() if unit == "function" else corpus
+        return corpus if corpus.entries[0].row else in_blocks(corpus, distinct=True)
+    return with_files_to_fold(in_functions(corpus).without_duplicates() if unit == "function" else corpus)
 
 
 def _measure(task: _Task) -> Array:
     """For each view: the counted tokens' bits, the bits for the structure, and the number of those tokens."""
-    train, test, is_foreign = task.split
+    train, test, neighbours = task.split
     with threadpool_limits(1):  # the folds are what runs in parallel
         model = pretrained(task.spec) if task.spec.is_pretrained else fit(task.spec, train)
-        project = test if is_foreign else train
-        priced = {
-            way: model.bits(test, project, way == "spell") for way in {view.unknown for view in task.views}
-        }
+        score = partial(model.bits, test, test if neighbours is Neighbours.TESTED else train)
+        if neighbours is Neighbours.CONTEXT:
+            score = partial(bits_of_rows, model, test, None)
+        priced = {way: score(way == "spell", None) for way in {view.unknown for view in task.views}}
     rows = []
     for view in task.views:
         bits, chosen = priced[view.unknown], test.counted(view.tokens == "content")
@@ -202,17 +216,17 @@ def _summarise(language: str, spec: Spec, task: str, view: View, measured: Array
         raise AstonishError("there are no content tokens")
     each = (bits + structure)[tokens > 0] / tokens[tokens > 0]
     return Entropy(
-        language,
-        spec.name,
-        None if spec.is_neural or spec.is_pretrained else spec.order,
-        spec.limit,
-        task,
-        _MASKS.get(spec.name, "the token") if task == "masked" else None,
-        finite((bits + structure).sum() / tokens.sum()),
-        int(tokens.sum()),
-        view.tokens,
-        "spell" if spec.is_pretrained else view.unknown,
-        list(map(finite, each)),
-        finite(each.std(ddof=1)) if len(each) > 1 and np.isfinite(each).all() else None,
-        round(float(structure.sum() / tokens.sum()), 6),
+        language=language,
+        model=spec.name,
+        order=None if spec.is_neural or spec.is_pretrained else spec.order,
+        limit=spec.limit,
+        task=task,
+        mask=_MASKS.get(spec.name, "the token") if task == "masked" else None,
+        bits_per_token=finite((bits + structure).sum() / tokens.sum()),
+        tokens=int(tokens.sum()),
+        counted=view.tokens,
+        unknown="spell" if spec.is_pretrained else view.unknown,
+        folds=list(map(finite, each)),
+        std=finite(each.std(ddof=1)) if len(each) > 1 and np.isfinite(each).all() else None,
+        structure_bits_per_token=round(float(structure.sum() / tokens.sum()), 6),
     )

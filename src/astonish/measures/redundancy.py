@@ -11,10 +11,10 @@ from astonish.core.arrays import Array, compiled
 from astonish.core.errors import AstonishError
 from astonish.core.jobs import worker_count
 from astonish.core.progress import Progress, silent
-from astonish.core.types import Paths
 from astonish.corpus.arrays import Corpus
-from astonish.corpus.loading import Table, load_corpus
+from astonish.corpus.loading import Code, load_corpus
 from astonish.corpus.vocabulary import END
+from astonish.measures.table import Table
 from astonish.measures.windows import hash_runs, window_starts
 from astonish.syntax.code import Category
 
@@ -42,11 +42,12 @@ class Redundancy:
 
 
 def redundancy(
-    path: Paths,
-    against: Paths,
+    path: Code,
+    against: Code,
     *,
     windows: Sequence[int] = WINDOWS,
     sample: int | None = None,
+    column: str | None = None,
     language: str | None = None,
     seed: int = 0,
     jobs: int | None = None,
@@ -59,9 +60,11 @@ def redundancy(
     """
     if min(windows, default=0) < _BLOCKS or (sample or 0) < 0:
         raise AstonishError(f"a window needs at least {_BLOCKS} tokens, and a sample cannot be negative")
-    loaded = load_corpus(path, language, jobs=jobs, progress=progress)
+    loaded = load_corpus(path, language, column=column, jobs=jobs, progress=progress)
     project, warnings = loaded.only()
-    elsewhere = load_corpus(against, language, jobs=jobs, progress=progress).corpora.get(project.language)
+    elsewhere = load_corpus(
+        against, language, column=column, assumed_language=project.language, jobs=jobs, progress=progress
+    ).corpora.get(project.language)
     if elsewhere is None:
         raise AstonishError(
             f"the project is in {project.language}, and there is none of that to compare it with"

@@ -1,208 +1,142 @@
-"""Bits for each token, line and function of some files."""
+"""Scoring files and rows, by a trained model or by one that is fitted for them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from astonish.core.errors import AstonishError, check_choice, check_top
 from astonish.core.progress import Progress, silent
 from astonish.core.text import finite
-from astonish.core.types import Paths, StrPath
+from astonish.core.types import StrPath
 from astonish.corpus.arrays import TEXT, Corpus
 from astonish.corpus.blocks import in_blocks
-from astonish.corpus.loading import Reading, load_corpus, load_project
-from astonish.corpus.trees import common_ancestors, node_of_token
-from astonish.models.catalogue import load_model, pretrained
-from astonish.models.protocol import HF_PREFIX, MODELS, PROJECT_MODELS, Bits, Model, Spec
-from astonish.syntax.languages import LANGUAGES, grammar
+from astonish.corpus.loading import Code, Reading, is_given, load_corpus, load_project
+from astonish.measures.lines import Lines, ScoredFunction, ScoredLine
+from astonish.measures.scores import GivenRows, Scored, Scores
+from astonish.models.catalogue import chosen_scorer
+from astonish.models.protocol import Model, Scorer, Spec
 
-_TOKEN_BITS_CAP = 20.0  # for z: a long new string is one surprise
-_PRIOR_LINES = 20  # a rare kind of line borrows from the rest
-
-
-@dataclass(frozen=True)
-class ScoredLine:
-    path: str
-    line: int
-    bits: float | None  # None when a token had probability 0
-    z: float
-    kind: str
-    tokens: list[tuple[str, float | None]]
-
-
-@dataclass(frozen=True)
-class ScoredFunction:
-    path: str
-    name: str
-    start_line: int
-    end_line: int
-    bits: float | None
-    tokens: int
-    z: float  # the mean of its lines'
-
-
-@dataclass(frozen=True)
-class Scores:
-    model: str
-    bits_per_token: float | None
-    tokens: int
-    lines: list[ScoredLine]
-    functions: list[ScoredFunction]
-    skipped: dict[str, int]
-    warnings: list[str]
+_ENOUGH_TO_LEARN_FROM = 2000  # tokens
 
 
 def score(
-    paths: Paths,
+    paths: Code,
     model: Model | StrPath | None = None,
     *,
+    column: str | None = None,
+    group: str | None = None,
+    context: str | None = None,
     unknown: str = "spell",
     top: int = 20,
     sort: str = "z",
     language: Reading = None,
-    project: Paths = (),
+    project: Code = (),
     seed: int = 0,
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> Scores:
-    """Score files with a model or a model file, most surprising first. `top=0` lists everything.
+    """Score files, a table or strings of code. Every row and file gets its bits, whatever `top` is.
 
-    With no model, or the name of one, each file is scored by the rest of its project.
+    `top` is how many of the most surprising lines and functions to list, and 0 lists them all. With no model,
+    or the name of one, each file is scored by the rest of its project, and each row by the rest of its table,
+    less its near-copies and the rows that share its value in the column `group`. A trained model scores each
+    row alone, or beside those that share its value in the column `context`.
     """
     check_choice("unknown", unknown, ("spell", "single"))
     check_choice("sort", sort, ("z", "bits"))
     check_top(top)
-    is_pretrained, spell = isinstance(model, str) and model.startswith(HF_PREFIX), unknown == "spell"
-    chosen = pretrained(Spec.of(str(model)), progress) if is_pretrained else named_or_loaded(model)
-    warnings: list[str] = []
-    if isinstance(chosen, str):
-        loaded = load_corpus(paths, language, keep_duplicates=True, jobs=jobs, progress=progress)
-        around = load_project(project, paths, language, jobs, progress)
-        spec = Spec.of(chosen, seed=seed)
-        scored = [
-            _by_project(spec, c, around.get(name), spell, progress) for name, c in loaded.corpora.items()
-        ]
-    else:
-        if language is None and chosen.language == TEXT:
-            language = TEXT
-        loaded = load_corpus(paths, language, keep_duplicates=True, jobs=jobs, progress=progress)
-        corpora = list(loaded.corpora.values())
-        if not is_pretrained:
-            corpus, warnings = loaded.for_model(chosen.language)
-            corpora = [corpus]
-        near = load_project(project, (), language, jobs, progress)
-        scored = [(c, chosen.bits(c, near.get(c.language, c), spell, jobs)) for c in corpora]
+    if context and is_given(project):
+        raise AstonishError("rows can have a context column or a project, but not both")
+    chosen = chosen_scorer(model, seed, progress)
+    known = None if isinstance(chosen, Spec) else chosen.language
+    loaded = load_corpus(
+        paths,
+        TEXT if language is None and known == TEXT else language,
+        column=column,
+        group=group,
+        context=context,
+        assumed_language=known,
+        keep_duplicates=True,
+        keep_table=True,
+        jobs=jobs,
+        progress=progress,
+    )
+    corpora, warnings, reasons = list(loaded.corpora.values()), list[str](), dict(loaded.unread_rows)
+    if not isinstance(chosen, Spec) and not chosen.spec.is_pretrained:
+        corpus, warnings = loaded.for_model(known)
+        others = (entry for other in corpora if other is not corpus for entry in other.entries if entry.row)
+        reasons |= {entry.row: f"not in {corpus.language}" for entry in others}
+        corpora = [corpus]
+    needs_project = isinstance(chosen, Spec) and any(not corpus.entries[0].row for corpus in corpora)
+    projects = load_project(project, loaded.paths if needs_project else [], language, jobs, progress)
+    scored = []
+    for part in (part for corpus in corpora for part in _files_and_rows(corpus)):
+        near = projects.get(part.language) if is_given(project) or not part.entries[0].row else None
+        if isinstance(chosen, Spec):
+            scored.append(_by_the_rest(chosen, part, near, unknown == "spell", warnings, progress))
+        else:
+            scored.append(_by_model(chosen, part, near, unknown == "spell", jobs))
 
-    tables = [_Lines(corpus, bits) for corpus, bits in scored]
-    lines = [line for table in tables for line in table.lines(sort, top or None)]
-    functions = [function for table in tables for function in table.functions()]
-    for found in (lines, functions):
-        found.sort(key=lambda item: -(item.z if sort == "z" else np.inf if item.bits is None else item.bits))
-    counts = [int(corpus.counted().sum()) for corpus, _ in scored]
-    mean = np.average([bits.mean(corpus.counted()) for corpus, bits in scored], weights=counts)
-    name = chosen if isinstance(chosen, str) else chosen.spec.name
+    tables = [Lines(*part) for part in scored]
+    lines = [line for table in tables for line in table.lines(sort, top)]
+    functions = [function for table in tables for function in table.functions(sort, top)]
+
+    def surprise(item: ScoredLine | ScoredFunction) -> float:
+        return item.z if sort == "z" else np.inf if item.bits is None else item.bits
+
+    tokens = sum(part.corpus.counted_tokens for part in scored)
     return Scores(
-        name,
-        finite(mean),
-        sum(counts),
-        lines[: top or None],
-        functions[: top or None],
-        loaded.skipped,
-        warnings,
+        model=chosen.name if isinstance(chosen, Spec) else chosen.spec.name,
+        bits_per_token=finite(sum(bits.sum(corpus) for corpus, bits in scored) / tokens),
+        tokens=tokens,
+        lines=sorted(lines, key=surprise, reverse=True)[: top or None],
+        functions=sorted(functions, key=surprise, reverse=True)[: top or None],
+        lines_scored=sum(map(len, tables)),
+        skipped=loaded.skipped,
+        warnings=warnings,
+        scored=scored,
+        given=None if loaded.table is None else GivenRows(loaded.table, reasons),
     )
 
 
-def named_or_loaded(model: Model | StrPath | None) -> Model | str:
-    """The name of a model to fit to the project, or a model that is ready."""
-    if model is None:
-        return "mix"
-    if isinstance(model, str) and model.startswith(HF_PREFIX):
-        raise AstonishError(f"{model} only scores; use it with score or entropy")
-    if isinstance(model, str) and model in MODELS and not Path(model).is_file():
-        if model not in PROJECT_MODELS:
-            raise AstonishError(
-                f"train {model} first, and give its file; or name one of {', '.join(PROJECT_MODELS)}"
-            )
-        return model
-    return model if hasattr(model, "spec") else load_model(model)  # type: ignore[return-value]
+def _files_and_rows(corpus: Corpus) -> Iterator[Corpus]:
+    is_row = np.array([entry.row > 0 for entry in corpus.entries])
+    return (corpus.take(np.flatnonzero(chosen)) for chosen in (~is_row, is_row) if chosen.any())
 
 
-def _by_project(
-    spec: Spec, corpus: Corpus, project: Corpus | None, spell: bool, progress: Progress
-) -> tuple[Corpus, Bits]:
-    from astonish.models.mixture import MixtureModel
+def _by_model(model: Scorer, corpus: Corpus, project: Corpus | None, spell: bool, jobs: int | None) -> Scored:
+    if not corpus.entries[0].row:
+        return Scored(corpus, model.bits(corpus, project or corpus, spell, jobs))
+    from astonish.measures.independence import bits_of_rows
 
-    project = project or corpus.without_duplicates()
-    if corpus.language == TEXT:
-        corpus = in_blocks(corpus)
-        project = corpus.without_duplicates()
-    return corpus, MixtureModel.fit(spec, project, progress).bits_left_out(corpus, project, spell, progress)
+    return Scored(corpus, bits_of_rows(model, corpus, project, spell, jobs))
 
 
-class _Lines:
-    """A line's kind is that of the lowest node that spans it, as in Ray et al."""
+def _by_the_rest(
+    spec: Spec, corpus: Corpus, project: Corpus | None, spell: bool, warnings: list[str], progress: Progress
+) -> Scored:
+    """Score with a model of the project, or failing that of the corpus itself."""
+    from astonish.models.mixture.model import MixtureModel
 
-    def __init__(self, corpus: Corpus, bits: Bits) -> None:
-        self._corpus, self._bits = corpus, bits.total
-        begins = np.append(True, corpus.line[1:] != corpus.line[:-1])
-        begins[corpus.starts[:-1]] = True
-        self._first = np.flatnonzero(begins)
-        self._stop = np.append(self._first[1:], len(begins))
-        self._document = np.searchsorted(corpus.starts, self._first, "right") - 1
-        self._kind = np.zeros(len(self._first), np.intp)
-        if corpus.language != TEXT:
-            ends = corpus.starts[1:] - 1
-            self._bits = self._bits.copy()
-            self._bits[ends] = 0
-            self._stop[np.searchsorted(self._stop, ends + 1)] -= 1
-            nodes = node_of_token(corpus)
-            self._kind = corpus.label[common_ancestors(corpus.up, nodes[self._first], nodes[self._stop - 1])]
-        self._total = np.add.reduceat(self._bits, self._first).astype(float)
-        mean = np.add.reduceat(np.minimum(self._bits, _TOKEN_BITS_CAP), self._first) / (
-            self._stop - self._first
-        )
-        centre, square = (
-            (np.bincount(self._kind, values) + _PRIOR_LINES * values.mean())
-            / (np.bincount(self._kind) + _PRIOR_LINES)
-            for values in (mean, mean**2)
-        )
-        self._z = (mean - centre[self._kind]) / np.sqrt(np.maximum(square - centre**2, 0.01))[self._kind]
+    if corpus.entries[0].row and not project:
+        from astonish.measures.families import in_families
+        from astonish.measures.independence import bits_held_out
 
-    def lines(self, sort: str, top: int | None) -> Iterator[ScoredLine]:
-        corpus, keys = self._corpus, self._z if sort == "z" else self._total
-        chosen = np.flatnonzero(keys >= np.sort(keys)[-top:][0]) if top else np.arange(len(keys))
-        for index in chosen[np.argsort(-keys[chosen], kind="stable")][:top].tolist():
-            span = slice(self._first[index], self._stop[index])
-            words = (
-                corpus.vocabulary[token].decode(errors="replace") for token in corpus.tokens[span].tolist()
-            )
-            kind = (
-                grammar(LANGUAGES[corpus.language]).node_kind_for_id(int(self._kind[index]))
-                if corpus.language in LANGUAGES
-                else None
-            )
-            yield ScoredLine(
-                corpus.entries[self._document[index]].path,
-                int(corpus.line[span.start]),
-                finite(self._total[index]),
-                round(float(self._z[index]), 3),
-                kind or "line",
-                [
-                    (word, finite(bits, 3))
-                    for word, bits in zip(words, self._bits[span].tolist(), strict=True)
-                ],
-            )
+        families, doubts = in_families(corpus)
+        warnings += doubts + _if_too_little(corpus)
+        return Scored(corpus, bits_held_out(spec, families, families, spell, progress))
+    documents = corpus
+    if corpus.language == TEXT and not corpus.entries[0].row:
+        documents, project = in_blocks(corpus), None
+    project = project or documents.without_duplicates()
+    model = MixtureModel.fit(spec, project, progress)
+    return Scored(corpus, model.bits_left_out(documents, project, spell, progress))
 
-    def functions(self) -> Iterator[ScoredFunction]:
-        bounds = np.searchsorted(self._document, np.arange(len(self._corpus) + 1))
-        numbers, sizes = self._corpus.line[self._first], self._stop - self._first
-        for entry, start, stop in zip(self._corpus.entries, bounds, bounds[1:], strict=False):
-            for name, first_line, last_line, _ in entry.functions:
-                span = slice(*start + np.searchsorted(numbers[start:stop], [first_line, last_line + 1]))
-                if span.stop > span.start:
-                    bits, z = finite(self._total[span].sum()), round(float(self._z[span].mean()), 3)
-                    yield ScoredFunction(
-                        entry.path, name, first_line, last_line, bits, int(sizes[span].sum()), z
-                    )
+
+def _if_too_little(corpus: Corpus) -> list[str]:
+    if corpus.counted_tokens >= _ENOUGH_TO_LEARN_FROM:
+        return []
+    return [
+        f"With no model, the {corpus.language} rows were scored by each other, and they hold only "
+        f"{corpus.counted_tokens:,} tokens. For steadier figures, give a trained model."
+    ]

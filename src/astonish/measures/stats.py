@@ -6,12 +6,12 @@ import numpy as np
 
 from astonish.core.arrays import Array
 from astonish.core.progress import Progress, silent
-from astonish.core.types import Paths
 from astonish.corpus.arrays import Corpus
 from astonish.corpus.blocks import in_functions
-from astonish.corpus.loading import Reading, Table, load_corpus
+from astonish.corpus.loading import Code, Reading, load_corpus
 from astonish.corpus.trees import depths
 from astonish.corpus.vocabulary import END
+from astonish.measures.table import Table
 
 
 @dataclass(frozen=True)
@@ -37,10 +37,15 @@ class Statistics:
 
 
 def stats(
-    paths: Paths, *, language: Reading = None, jobs: int | None = None, progress: Progress = silent
+    paths: Code,
+    *,
+    column: str | None = None,
+    language: Reading = None,
+    jobs: int | None = None,
+    progress: Progress = silent,
 ) -> Table[Statistics]:
     """One row for each language in the paths."""
-    loaded = load_corpus(paths, language, jobs=jobs, progress=progress)
+    loaded = load_corpus(paths, language, column=column, jobs=jobs, progress=progress)
     return Table(
         [describe(corpus, in_functions(corpus).without_duplicates()) for corpus in loaded.corpora.values()],
         loaded.skipped,

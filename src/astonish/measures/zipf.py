@@ -8,15 +8,17 @@ import numpy as np
 from astonish.core.arrays import Array, compiled
 from astonish.core.errors import AstonishError, check_choice
 from astonish.core.progress import Progress, silent
-from astonish.core.types import Paths
 from astonish.corpus.arrays import Corpus
-from astonish.corpus.loading import Reading, Table, load_corpus
+from astonish.corpus.loading import Code, Reading, load_corpus
+from astonish.corpus.treebanks import TREEBANKS
 from astonish.corpus.trees import common_ancestors, depths, is_leaf, node_of_token
 from astonish.corpus.vocabulary import END
 from astonish.graphs.network import VIEWS as GRAPH_VIEWS
 from astonish.graphs.network import Network
 from astonish.graphs.views import network_of, with_graphs
+from astonish.measures.plots import plot_zipf
 from astonish.measures.subgraphs import SIZES, count_subgraphs
+from astonish.measures.table import Table
 from astonish.measures.windows import hash_runs, window_starts
 from astonish.models.counts import combine
 from astonish.models.protocol import Spec
@@ -47,10 +49,11 @@ class ZipfFit:
 
 
 def zipf(
-    paths: Paths,
+    paths: Code,
     *,
     view: str | None = None,
     order: int = 3,
+    column: str | None = None,
     language: Reading = None,
     jobs: int | None = None,
     progress: Progress = silent,
@@ -62,7 +65,7 @@ def zipf(
     """
     check_choice("the view", view or "labels", VIEWS)
     Spec.of("ngram", order)
-    loaded = load_corpus(paths, language, jobs=jobs, progress=progress)
+    loaded = load_corpus(paths, language, column=column, jobs=jobs, progress=progress)
     if view in GRAPH_VIEWS:
         check_choice("the order of a graph view", str(order), tuple(map(str, SIZES)))
         corpora, warnings = with_graphs(loaded.corpora)
@@ -73,10 +76,10 @@ def zipf(
             row, left_out = _subgraph_fits(corpus, network, view, order)
             skipped += passed_over + Counter({"edges at hubs, in subgraphs of three or four": left_out})
             rows.append(row)
-        return Table(rows, dict(skipped), warnings)
+        return Table(rows, dict(skipped), warnings, plot_zipf)
     fits, treeless = [], []
     for name, corpus in loaded.corpora.items():
-        has_trees = name in LANGUAGES or isinstance(language, AntlrParser)
+        has_trees = name in (*LANGUAGES, *TREEBANKS) or isinstance(language, AntlrParser)
         chosen = view or ("labels" if has_trees else "tokens")
         if has_trees or chosen in ("tokens", "ngrams"):
             fits.append(zipf_of(corpus, chosen, order))
@@ -84,7 +87,7 @@ def zipf(
             treeless.append(f"The view {chosen} needs syntax trees, and {name} has none.")
     if not fits:
         raise AstonishError(treeless[0])
-    return Table(fits, loaded.skipped, treeless)
+    return Table(fits, loaded.skipped, treeless, plot_zipf)
 
 
 def zipf_of(corpus: Corpus, view: str = "labels", order: int = 3) -> ZipfFit:

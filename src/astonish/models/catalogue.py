@@ -10,20 +10,30 @@ import numpy as np
 
 from astonish.core.errors import AstonishError
 from astonish.core.extras import require
+from astonish.core.files import check_replaceable, first_bytes
 from astonish.core.progress import Progress, silent
 from astonish.core.storage import load_arrays, save_arrays
-from astonish.core.types import Paths, StrPath
+from astonish.core.types import StrPath
 from astonish.corpus.arrays import TEXT, Corpus
 from astonish.corpus.blocks import in_functions, within_limit
-from astonish.corpus.loading import Reading, load_corpus
+from astonish.corpus.loading import Code, Reading, load_corpus
 from astonish.corpus.vocabulary import Vocabulary
-from astonish.models.ngram import NgramModel
-from astonish.models.protocol import PAPER_MODEL, Encoder, Model, Scorer, Spec
+from astonish.models.ngram.model import NgramModel
+from astonish.models.protocol import (
+    HF_PREFIX,
+    MODELS,
+    PAPER_MODEL,
+    PROJECT_MODELS,
+    Encoder,
+    Model,
+    Scorer,
+    Spec,
+)
 
 if TYPE_CHECKING:
-    from astonish.models.mixture import MixtureModel
-    from astonish.models.neural.best import TreeLSTMModel
+    from astonish.models.mixture.model import MixtureModel
     from astonish.models.neural.paper import PaperModel
+    from astonish.models.neural.treelstm import TreeLSTMModel
 
 FORMAT = 2
 
@@ -46,28 +56,51 @@ def pretrained(spec: Spec, progress: Progress = silent) -> Scorer:
     return PretrainedModel(spec, progress)
 
 
+def chosen_scorer(model: Model | StrPath | None, seed: int, progress: Progress = silent) -> Scorer | Spec:
+    """The model that a user gave or named, or else which one to fit to their code."""
+    if isinstance(model, str) and model.startswith(HF_PREFIX):
+        return pretrained(Spec.of(model), progress)
+    return chosen_model(model, seed)
+
+
+def chosen_model(model: Model | StrPath | None, seed: int) -> Model | Spec:
+    """As `chosen_scorer`, for our own models only."""
+    if model is None:
+        return Spec.of("mix", seed=seed)
+    if isinstance(model, str) and model.startswith(HF_PREFIX):
+        raise AstonishError(f"{model} only scores; use it with score, compare or entropy")
+    if isinstance(model, str) and model in MODELS and not Path(model).is_file():
+        if model not in PROJECT_MODELS:
+            raise AstonishError(
+                f"train {model} first, and give its file; or name one of {', '.join(PROJECT_MODELS)}"
+            )
+        return Spec.of(model, seed=seed)
+    return load_model(model) if isinstance(model, str | os.PathLike) else model
+
+
 def _class_of(spec: Spec) -> "type[MixtureModel | PaperModel | TreeLSTMModel]":
     if spec.name == PAPER_MODEL:
         from astonish.models.neural.paper import PaperModel
 
         return PaperModel
     if spec.is_neural:
-        from astonish.models.neural.best import TreeLSTMModel
+        from astonish.models.neural.treelstm import TreeLSTMModel
 
         return TreeLSTMModel
-    from astonish.models.mixture import MixtureModel
+    from astonish.models.mixture.model import MixtureModel
 
     return MixtureModel
 
 
 def train(
-    source: Paths | Corpus,
+    source: Code,
     model: str = "ngram",
     *,
     order: int | None = None,
     smoothing: str = "kn",
     epochs: int | None = None,
     limit: int | None = None,
+    column: str | None = None,
     language: Reading = None,
     seed: int = 0,
     jobs: int | None = None,
@@ -81,7 +114,7 @@ def train(
     corpus = (
         source
         if isinstance(source, Corpus)
-        else load_corpus(source, language, jobs=jobs, progress=progress).only()[0]
+        else load_corpus(source, language, column=column, jobs=jobs, progress=progress).only()[0]
     )
     return fit(spec, learned_from(spec, corpus), progress)
 
@@ -101,7 +134,7 @@ def save_model(model: Model, path: StrPath) -> None:
     path = Path(path)
     check_output(model.spec, path)
     if isinstance(model, NgramModel) and _is_arpa_name(path):
-        from astonish.models.arpa import write_arpa
+        from astonish.models.ngram.arpa import write_arpa
 
         write_arpa(model, path)
         return
@@ -113,8 +146,7 @@ def save_model(model: Model, path: StrPath) -> None:
 def check_output(spec: Spec, path: Path) -> None:
     if _is_arpa_name(path) and not spec.is_ngram:
         raise AstonishError(f"only unigram and ngram models can be written as ARPA, not {spec.name}")
-    if path.exists() and not (path.is_file() and (not path.stat().st_size or _looks_like_a_model(path))):
-        raise AstonishError(f"{path} exists and is not a model file; choose another name")
+    check_replaceable(path, "a model file", _looks_like_a_model)
 
 
 def load_model(path: StrPath) -> Model:
@@ -122,7 +154,7 @@ def load_model(path: StrPath) -> Model:
     if not path.is_file():
         raise AstonishError(f"{path} is not a model file; make one with `astonish train`")
     if _is_arpa(path):
-        from astonish.models.arpa import read_arpa
+        from astonish.models.ngram.arpa import read_arpa
 
         return read_arpa(path)
     arrays, facts = load_arrays(path)
@@ -158,13 +190,8 @@ def _is_arpa_name(path: Path) -> bool:
 
 
 def _is_arpa(path: Path) -> bool:
-    return _is_arpa_name(path) or b"\\data\\" in _head(path)
+    return _is_arpa_name(path) or b"\\data\\" in first_bytes(path)
 
 
 def _looks_like_a_model(path: Path) -> bool:
-    return _is_arpa(path) or b'"astonish"' in _head(path)[8:200]
-
-
-def _head(path: Path) -> bytes:
-    with path.open("rb") as stream:
-        return stream.read(1000)
+    return _is_arpa(path) or b'"astonish"' in first_bytes(path)[8:200]

@@ -12,6 +12,7 @@ _MAX_LOAD, _FEWEST_SLOTS = 0.75, 1 << 10
 
 COUNT, TOTAL, DISTINCT = range(3)  # the last axis of evidence
 _SENTENCE_START = np.uint64(1 << 32)
+_APART = np.uint64(0x9E3779B97F4A7C16)  # even, so that keys stay odd and are never 0
 _CACHE_WEIGHT = 0.5
 _EVENTS_AT_ONCE = 50_000
 
@@ -86,6 +87,14 @@ class CountTable:
         self._slots = np.zeros(max(int(2 * len(entries) + 1.5 * spare), _FEWEST_SLOTS), SLOT)
         self._used = len(entries)
         _insert(self._slots, entries)
+
+
+def kept_apart(contexts: Array, owners: Array) -> Array:
+    """Keys under which the events of different owners can share a table and not see each other."""
+    if not owners.any():
+        return contexts
+    keys: Array = contexts + (owners.astype(np.uint64) * _APART)[:, None]
+    return keys
 
 
 def with_cache(wide: tuple[Array, Array], local: tuple[Array, Array]) -> tuple[Array, Array]:

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
+import numpy as np
+
 from astonish.core.arrays import Array
 from astonish.core.errors import AstonishError, check_choice
 from astonish.core.limits import MAX_ORDER
-from astonish.corpus.arrays import Corpus
+from astonish.corpus.arrays import TEXT, Corpus
 from astonish.corpus.vocabulary import Vocabulary
 
 COUNT_MODELS = ("unigram", "ngram", "cache", "mix", "tree")
@@ -55,7 +57,7 @@ class Spec:
         epochs: int | None = None,
         limit: int | None = None,
     ) -> "Spec":
-        """With no task, the model's own."""
+        """Check a choice of model, and fill in its defaults. With no task, it has the model's own."""
         if name.startswith(HF_PREFIX):
             if task == "masked":
                 raise AstonishError(f"{name} predicts the next token, not masked ones")
@@ -89,10 +91,28 @@ class Bits(NamedTuple):
     def total(self) -> Array:
         return self.tokens if self.structure is None else self.tokens + self.structure
 
+    def sum(self, corpus: Corpus) -> float:
+        """The bits of a corpus's counted tokens."""
+        free = 0.0 if corpus.language == TEXT else self.total[corpus.starts[1:] - 1].sum(dtype=float)
+        return float(self.total.sum(dtype=float) - free) if np.isfinite(free) else np.inf
+
     def mean(self, counted: Array) -> float:
-        """All of the structure is charged to the counted tokens, whichever they are."""
+        """Bits for each counted token. All of the structure is charged to those, whichever they are."""
         structure = 0.0 if self.structure is None else self.structure.sum(dtype=float)
         return float((self.tokens.sum(where=counted, dtype=float) + structure) / counted.sum())
+
+
+class Described:
+    """Gives a model a short repr."""
+
+    spec: Spec
+    language: str | None
+    vocabulary: Vocabulary
+
+    def __repr__(self) -> str:
+        return (
+            f"<{self.spec.name} model of {self.language or 'any language'}, {len(self.vocabulary):,} words>"
+        )
 
 
 class Predictor(Protocol):
@@ -108,6 +128,7 @@ class Predictor(Protocol):
 class Scorer(Protocol):
     spec: Spec
     language: str | None  # None when it came from someone else's ARPA file, or is pretrained
+    digests: frozenset[str]  # of the documents that it learned from, if it keeps a record of them
 
     def bits(
         self, corpus: Corpus, project: Corpus | None = None, spell: bool = True, jobs: int | None = None

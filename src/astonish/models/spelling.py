@@ -4,7 +4,7 @@ import numpy as np
 
 from astonish.core.arrays import Array
 from astonish.corpus.vocabulary import RESERVED, Vocabulary, ranges
-from astonish.models.counts import CountTable, bits_of, ngram_contexts, with_cache
+from astonish.models.counts import CountTable, bits_of, kept_apart, ngram_contexts, with_cache
 
 _ORDER = 5
 _MOST_WORDS, _LONGEST_WORD = 30_000, 80
@@ -22,12 +22,16 @@ class Speller:
         self._table = CountTable()
         self._table.add(*_events(vocabulary.take(sample)), 1)
 
-    def bits(self, words: Vocabulary, adapt: bool = False) -> Array:
-        """With `adapt`, each word is also helped by those before it, as `getSize` is by `size`."""
-        events = _events(words)
-        prediction = self._table.predict(*events)
-        if adapt:
-            prediction = with_cache(prediction, CountTable().predict(*events, adapt=True))
+    def bits(self, words: Vocabulary, documents: Array | None = None) -> Array:
+        """The bits to spell each word.
+
+        Given each word's document, it is helped by those before it there, as `getSize` is by `size`.
+        """
+        contexts, symbols = _events(words)
+        prediction = self._table.predict(contexts, symbols)
+        if documents is not None:
+            own = kept_apart(contexts, documents.repeat(np.diff(words.offsets) + 1))
+            prediction = with_cache(prediction, CountTable().predict(own, symbols, adapt=True))
         starts = words.offsets[:-1] + np.arange(len(words))
         bits: Array = np.add.reduceat(bits_of(*prediction, np.log2(_END_OF_WORD + 1)), starts)
         return bits

@@ -1,6 +1,5 @@
 """The terminal: results on standard output, progress and warnings on standard error."""
 
-import dataclasses
 import json
 import os
 import re
@@ -10,8 +9,9 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from astonish.core.frames import public_fields
 from astonish.core.progress import Progress
 from astonish.core.text import printable
 
@@ -32,12 +32,7 @@ def _stop_when_the_reader_does() -> None:
 
 def print_json(value: object) -> None:
     _stop_when_the_reader_does()
-    print(json.dumps(value, default=json_fields, allow_nan=False).replace("##", "#\\u0023"))
-
-
-def json_fields(record: Any) -> dict[str, object]:
-    """The fields of a dataclass that go into JSON: all but those that are kept out of its repr."""
-    return {field.name: getattr(record, field.name) for field in dataclasses.fields(record) if field.repr}
+    print(json.dumps(value, default=public_fields, allow_nan=False).replace("##", "#\\u0023"))
 
 
 def print_lines(lines: Iterable["str | Text"], are_commands: bool = False) -> None:

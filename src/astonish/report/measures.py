@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from astonish.core.text import counted, printable
+from astonish.core.frames import rows_of
+from astonish.core.text import counted, printable, shortened
 
 if TYPE_CHECKING:
     from astonish.assist.names.check import NameCheck
@@ -12,11 +13,11 @@ if TYPE_CHECKING:
     from astonish.measures.entropy import Entropy
     from astonish.measures.graph_entropy import GraphEntropy
     from astonish.measures.redundancy import Redundancy
-    from astonish.measures.scoring import Scores
+    from astonish.measures.scores import Scores
     from astonish.measures.stats import Spread, Statistics
     from astonish.measures.zipf import ZipfFit
 
-_CODE_WIDTH = 100
+_CODE_WIDTH, _OWN_COLUMNS = 100, 4
 
 
 def aligned(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
@@ -94,34 +95,37 @@ def graph_entropy_lines(rows: Sequence["GraphEntropy"]) -> Iterator[str]:
 
 
 def entropy_lines(rows: Sequence["Entropy"]) -> Iterator[str]:
-    limited = any(row.limit for row in rows)
-    yield from aligned(
+    header = [
+        "Language",
+        "Model",
+        "Order",
+        "Limit",
+        "Bits a token",
+        "Std",
+        "Of which tree",
+        "Tokens",
+        "Folds",
+    ]
+    cells = [
         [
-            "Language",
-            "Model",
-            "Order",
-            *["Limit"] * limited,
-            "Bits a token",
-            "Std",
-            "Of which tree",
-            "Tokens",
-            "Folds",
-        ],
-        [
-            (
-                row.language,
-                printable(row.model),
-                row.order,
-                *[row.limit] * limited,
-                _bits(row.bits_per_token, 3),
-                row.std,
-                row.structure_bits_per_token or None,
-                row.tokens,
-                len(row.folds),
-            )
-            for row in rows
-        ],
-    )
+            row.language,
+            printable(row.model),
+            row.order,
+            row.limit,
+            _bits(row.bits_per_token, 3),
+            row.std,
+            row.structure_bits_per_token or None,
+            row.tokens,
+            len(row.folds),
+        ]
+        for row in rows
+    ]
+    if not any(row.limit for row in rows):
+        limit = header.index("Limit")
+        del header[limit]
+        for line in cells:
+            del line[limit]
+    yield from aligned(header, cells)
     for model, mask in dict.fromkeys((row.model, row.mask) for row in rows if row.mask):
         yield f"For {model}, the mask hides {mask}."
     for model in dict.fromkeys(row.model for row in rows if row.model.startswith("hf:")):
@@ -183,10 +187,37 @@ def name_lines(check: "NameCheck") -> Iterator[str]:
             yield printable(f"{indent}perhaps {', '.join(finding.suggestions)}")
 
 
-def score_lines(scores: "Scores") -> Iterator[str]:
+def score_lines(scores: "Scores", lists_rows: bool, lists_lines: bool) -> Iterator[str]:
     tokens = counted(scores.tokens, "token")
     yield f"{_bits(scores.bits_per_token, 3)} bits a token over {tokens}, by {printable(scores.model)}"
-    yield f"\n{'z':>6}{'bits':>9}  Line"
+    if lists_rows:
+        yield ""
+        yield from _row_lines(scores)
+    if lists_lines:
+        yield from _surprising_lines(scores)
+
+
+def _row_lines(scores: "Scores") -> Iterator[str]:
+    """Every row's figures, and then the start of each of its own cells."""
+    table = scores.to_arrow()
+    own = table.column_names[: table.column_names.index("bits")][:_OWN_COLUMNS]
+    yield f"{'Row':>6}{'Bits':>10}{'Tokens':>8}{'Bits a token':>14}  {printable(' | '.join(own))}"
+    rows = rows_of(table.select(["bits", "tokens", "bits_per_token", "reason", *own]))
+    for number, (bits, tokens, mean, reason, *cells) in enumerate(rows, 1):
+        figures = f"{'not scored':>32}" if reason else f"{bits:10.1f}{tokens:8,}{mean:14.3f}"
+        shown = " | ".join(
+            shortened(" ".join(str(cell)[:300].split()), 40) if cell is not None else "" for cell in cells
+        )
+        yield printable(f"{number:6}{figures}  {f'({reason}) ' if reason else ''}{shown}")
+
+
+def _surprising_lines(scores: "Scores") -> Iterator[str]:
+    listed = (
+        f" ({len(scores.lines):,} of {scores.lines_scored:,})"
+        if len(scores.lines) < scores.lines_scored
+        else ""
+    )
+    yield f"\n{'z':>6}{'bits':>9}  Line{listed}"
     for line in scores.lines:
         code = printable(" ".join(word for word, _ in line.tokens))
         yield f"{line.z:6.1f}{_bits(line.bits, 0):>9}  {printable(line.path)}:{line.line}"

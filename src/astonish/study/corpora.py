@@ -11,7 +11,7 @@ import numpy as np
 from astonish.core.build import digest
 from astonish.core.errors import AstonishError
 from astonish.core.progress import Progress
-from astonish.corpus.blocks import in_functions
+from astonish.corpus.blocks import in_functions, with_files_to_fold
 from astonish.corpus.folds import Folds
 from astonish.corpus.loading import load_corpus
 from astonish.corpus.sampling import sampled
@@ -43,25 +43,33 @@ class LanguageStudy:
 
 def plan_corpora(
     paths: Sequence[Path],
+    column: str | None,
+    asked: str | None,
     preset: Preset,
     seed: int,
     jobs: int | None,
     progress: Progress,
     warnings: list[str],
 ) -> Iterator[LanguageStudy]:
-    """One language at a time, so that only the samples stay in memory."""
+    """Plan the cells for one language at a time, so that only the samples stay in memory."""
     done = set()
-    for language, chosen in _by_language(paths).items():
-        loaded = load_corpus(chosen, language, most_bytes=preset.source_bytes, jobs=jobs, progress=progress)
+    for language, chosen in ({asked: paths} if asked else _by_language(paths)).items():
+        loaded = load_corpus(
+            chosen, language, column=column, most_bytes=preset.source_bytes, jobs=jobs, progress=progress
+        )
         for name, corpus in sorted(loaded.corpora.items()):
             if name in done or not (functions := in_functions(corpus).without_duplicates()):
-                warnings += [f"More {name} files, outside its own folder, are left out."] * (name in done)
+                if name in done:
+                    warnings.append(f"More {name} files, outside its own folder, are left out.")
                 continue
             done.add(name)
             by_model, by_limit, by_view = [], [], []
             try:
                 folds = Folds.of(
-                    sampled(functions, preset.tokens, np.random.default_rng(seed)).compact(), seed=seed
+                    sampled(
+                        with_files_to_fold(functions), preset.tokens, np.random.default_rng(seed)
+                    ).compact(),
+                    seed=seed,
                 )
             except AstonishError as error:
                 warnings.append(f"No entropy for {name}: {error}.")

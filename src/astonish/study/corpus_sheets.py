@@ -6,10 +6,11 @@ from functools import partial
 from typing import Any
 
 from astonish.measures.entropy import Entropy
+from astonish.measures.plots import plot_zipf
 from astonish.measures.stats import Statistics
 from astonish.measures.zipf import ZipfFit
 from astonish.models.protocol import PAPER_MODEL
-from astonish.report.plots import plot_limits, plot_zipf
+from astonish.report.plots import plot_limits
 from astonish.report.sheets import Row, Sheet
 from astonish.study import legends, published, verdicts
 from astonish.study.corpora import VIEWS

@@ -3,10 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from astonish.core.errors import AstonishError, check_choice
 from astonish.core.extras import require
 from astonish.core.files import claim_folder
+from astonish.core.frames import table_of
+from astonish.core.notebook import Result
 from astonish.core.progress import Progress, silent
 from astonish.core.types import Paths, StrPath, as_paths
 from astonish.history.fixes.trackers import read_bugs
@@ -19,15 +22,28 @@ from astonish.study.corpora import LanguageStudy, plan_corpora
 from astonish.study.presets import PRESETS, Preset
 from astonish.study.repositories import plan_repository
 
+if TYPE_CHECKING:
+    import pyarrow
+
 FORMAT = 1
 _MANIFEST, _PAGE, _CELLS = "astonish-study.json", "index.html", "cells"
 
 
-@dataclass(frozen=True)
-class Study:
+@dataclass(frozen=True, repr=False)
+class Study(Result):
+    """Each sheet is a part, under its name."""
+
     page: Path
     sheets: list[Sheet]
     warnings: list[str]
+
+    @property
+    def parts(self) -> tuple[str, ...]:  # type: ignore[override]
+        return tuple(sheet.name for sheet in self.sheets)
+
+    def _table(self, part: str) -> "pyarrow.Table":
+        (sheet,) = (sheet for sheet in self.sheets if sheet.name == part)
+        return table_of(dict(zip(sheet.header, row, strict=True)) for row in sheet.rows)
 
 
 def run_study(
@@ -37,6 +53,8 @@ def run_study(
     output: StrPath = "study",
     preset: str = "standard",
     sample: int | None = None,
+    column: str | None = None,
+    language: str | None = None,
     issues: Paths = (),
     embeddings: StrPath | None = None,
     scheduler: str | None = None,
@@ -68,7 +86,9 @@ def run_study(
     )
     claim_folder(folder, _MANIFEST, FORMAT)
     with connected(scheduler) as client:
-        languages = list(plan_corpora(corpus_paths, settings, seed, jobs, progress, warnings))
+        languages = list(
+            plan_corpora(corpus_paths, column, language, settings, seed, jobs, progress, warnings)
+        )
         by_model = [cell for language in languages for cell in language.by_model]
         by_limit = [cell for language in languages for cell in language.by_limit]
         by_view = [cell for language in languages for cell in language.by_view]
@@ -134,17 +154,15 @@ def _inputs(
 
 
 def _introduction(name: str, preset: Preset, seed: int) -> str:
-    return " ".join(
-        [
-            "The experiments of Pârțachi and Sugiyama, “Bringing Structure to Naturalness: On the "
-            f"Naturalness of ASTs”, with their figures beside ours. The preset is {name}, and the seed "
-            f"{seed}.",
-            *[f"Up to {(preset.source_bytes or 0) / 1e6:g} MB of each corpus is read."]
-            * bool(preset.source_bytes),
-            *[f"Models use up to {preset.tokens or 0:,} tokens of each language, drawn by folder."]
-            * bool(preset.tokens),
-            f"Table 2 tests {preset.tested_folds} of five folds.",
-            *[f"Repositories end at their {preset.commits or 0:,}th commit on the main line."]
-            * bool(preset.commits),
-        ]
-    )
+    sentences = [
+        "The experiments of Pârțachi and Sugiyama, “Bringing Structure to Naturalness: On the Naturalness of "
+        f"ASTs”, with their figures beside ours. The preset is {name}, and the seed {seed}."
+    ]
+    if preset.source_bytes:
+        sentences.append(f"Up to {preset.source_bytes / 1e6:g} MB of each corpus is read.")
+    if preset.tokens:
+        sentences.append(f"Models use up to {preset.tokens:,} tokens of each language, drawn by folder.")
+    sentences.append(f"Table 2 tests {preset.tested_folds} of five folds.")
+    if preset.commits:
+        sentences.append(f"Repositories end at their {preset.commits:,}th commit on the main line.")
+    return " ".join(sentences)

@@ -17,7 +17,7 @@ from astonish.core.notebook import Result
 from astonish.core.progress import Progress, silent
 from astonish.core.types import Paths, as_paths
 from astonish.corpus.arrays import Corpus
-from astonish.corpus.loading import load_corpus, load_project
+from astonish.corpus.loading import Code, load_corpus, load_project
 from astonish.syntax.languages import LANGUAGES
 
 _PRIOR_ODDS = np.log(1 / 99)
@@ -50,12 +50,13 @@ class NameCheck(Result):
 
 
 def names(
-    paths: Paths,
+    paths: Code,
     *,
     top: int | None = None,
     tests: bool = False,
     corpus: Paths = (),
     project: Paths = (),
+    column: str | None = None,
     language: str | None = None,
     jobs: int | None = None,
     progress: Progress = silent,
@@ -67,12 +68,12 @@ def names(
     It learns from `project`, by default the git work tree around the paths, and from any further `corpus`.
     """
     check_top(top or 0)
-    loaded = load_corpus(paths, language, keep_duplicates=True, jobs=jobs, progress=progress)
-    sources = [load_project(project, paths, language, jobs, progress)]
+    loaded = load_corpus(paths, language, column=column, keep_duplicates=True, jobs=jobs, progress=progress)
+    sources = [load_project(project, loaded.paths, language, jobs, progress)]
     if as_paths(corpus):
         sources.append(load_corpus(corpus, language, jobs=jobs, progress=progress).corpora)
     files = [entry.file for each in loaded.corpora.values() for entry in each.entries]
-    scope = Scope(as_paths(paths), files, tests)
+    scope = Scope(loaded.paths, files, tests)
     findings, count, left_out = list[NameFinding](), 0, 0
     for done, (name, whole) in enumerate(loaded.corpora.items()):
         progress("Reading names", done, len(loaded.corpora))

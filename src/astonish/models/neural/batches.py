@@ -9,13 +9,12 @@ from astonish.core.arrays import Array
 from astonish.corpus.arrays import Corpus
 from astonish.corpus.trees import is_leaf, node_of_token, spanned
 from astonish.corpus.vocabulary import END, ranges
-from astonish.models.contexts import tree_of
+from astonish.models.mixture.contexts import mask_signals_of, tree_of
+from astonish.models.mixture.shapes import SYNTAX, shapes_of
 from astonish.models.neural.copying import candidates, distance_buckets
 from astonish.models.neural.forest import Forest
 from astonish.models.neural.lexicon import Lexicon
 from astonish.models.neural.passes import FIELDS, two_passes
-from astonish.models.shapes import SYNTAX, shapes_of
-from astonish.models.signals import mask_signals
 from astonish.models.subwords import subwords
 
 NEIGHBOURS = (-2, -1, 1, 2)
@@ -45,7 +44,7 @@ class Lexicons(NamedTuple):
         return cls(
             Lexicon.of(tree[0], most=(1 << FIELDS["kind"]) - 1),
             Lexicon.of(tree[1], most=(1 << FIELDS["field"]) - 1),
-            Lexicon.of(_mask_signals(corpus)[:, 0]),
+            Lexicon.of(mask_signals_of(corpus)[:, 0]),
             Lexicon.of(shapes.shape, spread),
             Lexicon.of(shapes.style, spread),
             Lexicon.of(words.hashes, content, _FEWEST_FILES, _WORDS),
@@ -107,7 +106,7 @@ class Batcher:
         owner = np.arange(len(words)).repeat(np.diff(parts.offsets))
         np.bitwise_or.at(bits, owner, np.uint64(1) << (parts.values >> np.uint64(58)))
         bits[shapes.sort == SYNTAX] = 0
-        signals = _mask_signals(corpus)
+        signals = mask_signals_of(corpus)
         self._slot, self._sort = lexicons.slot.find(signals[:, 0]), shapes.sort[tokens]
         setting = signals[:, 0] * np.uint64(31) + signals[:, 1]
         self._for_copying = tokens, self._sort, shapes.style[tokens], self._slot, setting, bits[tokens]
@@ -150,12 +149,3 @@ class Batcher:
         shape, answer = self._shape[tokens[positions]], self._answer[tokens[targets]]
         neighbours = np.searchsorted(trees.words, around)
         return Batch(positions, trees, neighbours, shape, content, self._sort[targets], answer, copies)
-
-
-def _mask_signals(corpus: Corpus) -> Array:
-    label, field, up, first_token, is_function = tree_of(corpus)
-    found = [np.empty((0, 4), np.uint64)]
-    for entry, start, stop in zip(corpus.entries, corpus.node_starts, corpus.node_starts[1:], strict=False):
-        columns = (column[start:stop] for column in (label, field, up, first_token, is_function))
-        found.append(mask_signals(entry.tokens, *columns))
-    return np.concatenate(found)

@@ -12,8 +12,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from astonish.core.arrays import Array
-from astonish.models.contexts import SIDES
-from astonish.models.gates import describe, shares_of
+from astonish.models.mixture.contexts import SIDES
+from astonish.models.mixture.gates import describe, shares_of
 from astonish.models.neural.batches import NEIGHBOURS, Batch, Lexicons, Trees
 from astonish.models.neural.cell import ChildSumTreeLSTM
 from astonish.models.neural.copying import CANDIDATES, DISTANCES, MEASURES

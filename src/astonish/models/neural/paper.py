@@ -13,12 +13,12 @@ from astonish.corpus.arrays import Corpus
 from astonish.corpus.blocks import function_runs, pieces
 from astonish.corpus.trees import is_leaf, node_of_token, spanned
 from astonish.corpus.vocabulary import END, UNKNOWN, Vocabulary, ranges
-from astonish.models.contexts import tree_of
+from astonish.models.mixture.contexts import tree_of
 from astonish.models.neural.cell import ChildSumTreeLSTM
 from astonish.models.neural.forest import Forest
 from astonish.models.neural.lexicon import Lexicon
 from astonish.models.neural.training import load_weights, seeded, steady, tensor, train_network, weights_of
-from astonish.models.protocol import Bits, Spec
+from astonish.models.protocol import Bits, Described, Spec
 from astonish.models.spelling import Speller
 
 EMBEDDING, MEMORY, HEAD, BATCH, RATE, WEIGHT_DECAY = 150, 75, 25, 64, 0.025, 1e-4
@@ -41,7 +41,9 @@ class PaperNetwork(nn.Module):
         return state
 
 
-class PaperModel:
+class PaperModel(Described):
+    digests = frozenset[str]()
+
     def __init__(self, spec: Spec, language: str, vocabulary: Vocabulary, kinds: Lexicon) -> None:
         self.spec, self.vocabulary, self._kinds = spec, vocabulary, kinds
         self.language: str | None = language

@@ -22,6 +22,7 @@ class PretrainedModel:
     """It reads code without comments. Each of its pieces is charged to the first token that it reaches."""
 
     language: str | None = None
+    digests = frozenset[str]()
 
     def __init__(self, spec: Spec, progress: Progress = silent) -> None:
         import transformers

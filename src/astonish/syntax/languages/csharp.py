@@ -5,7 +5,7 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from astonish.syntax.languages.c_like import grouping, parameter_types
-from astonish.syntax.languages.records.language import IN_A_CLASS, Language
+from astonish.syntax.languages.records.language import BARE, IN_A_CLASS, Language
 from astonish.syntax.languages.records.locals import Locals
 from astonish.syntax.languages.records.naming import Naming, spelled
 from astonish.syntax.languages.records.reader import Reader
@@ -109,7 +109,7 @@ CSHARP = Language(
     imports="using_directive",
     comments="comment documentation_comment shebang_directive",
     overloads=True,
-    snippet_wrappers=(IN_A_CLASS,),
+    snippet_wrappers=(IN_A_CLASS, BARE),
     naming=_Naming(),
     layout=_LAYOUT,
     locals=_Locals(),

@@ -18,7 +18,7 @@ from astonish.syntax.constructs import (
     Variables,
 )
 from astonish.syntax.languages.c_like import CONDITIONS, STATEMENTS, grouping, parameter_types
-from astonish.syntax.languages.records.language import IN_A_CLASS, Language
+from astonish.syntax.languages.records.language import BARE, IN_A_CLASS, Language
 from astonish.syntax.languages.records.locals import Locals
 from astonish.syntax.languages.records.naming import Naming
 from astonish.syntax.languages.records.reader import Reader
@@ -138,7 +138,7 @@ JAVA = Language(
     imports="import_declaration package_declaration",
     comments="block_comment line_comment",
     overloads=True,
-    snippet_wrappers=(IN_A_CLASS,),
+    snippet_wrappers=(IN_A_CLASS, BARE),
     naming=_Naming(),
     layout=_LAYOUT,
     locals=_Locals(),

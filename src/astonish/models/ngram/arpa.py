@@ -14,8 +14,8 @@ from astonish.core.limits import MAX_ORDER
 from astonish.corpus.arrays import TEXT
 from astonish.corpus.encoding import read_text, split_words
 from astonish.corpus.vocabulary import RESERVED, START, UNKNOWN, Vocabulary
-from astonish.models.estimation import Level
-from astonish.models.ngram import NgramModel
+from astonish.models.ngram.estimation import Level
+from astonish.models.ngram.model import NgramModel
 from astonish.models.protocol import Spec
 
 _LOG10_OF_2 = np.log10(2)

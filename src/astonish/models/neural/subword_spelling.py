@@ -9,8 +9,8 @@ from astonish.core.arrays import Array, compiled, in_batches
 from astonish.corpus.arrays import Corpus
 from astonish.corpus.vocabulary import Vocabulary, ranges
 from astonish.models.counts import CountTable, bits_of, combine
-from astonish.models.gates import LearnedGate, mix
-from astonish.models.shapes import SYNTAX, shapes_of
+from astonish.models.mixture.gates import LearnedGate, mix
+from astonish.models.mixture.shapes import SYNTAX, shapes_of
 from astonish.models.subwords import BREAK, LOWER, SYMBOLS, spell_out
 
 _CONTEXTS, _WITHOUT_PLACE = 14, 12  # a place tells of its neighbours, one of which may be the masked token

@@ -14,16 +14,16 @@ from astonish.corpus.arrays import Corpus
 from astonish.corpus.blocks import pieces
 from astonish.corpus.trees import flattened
 from astonish.corpus.vocabulary import END, Vocabulary, ranges
-from astonish.models.contexts import Contexts, Design
 from astonish.models.counts import CountTable, bits_of
+from astonish.models.mixture.contexts import Contexts, Design
+from astonish.models.mixture.scopes import Reader, Scopes, files_in_path_order, hide_folder, in_path_order
+from astonish.models.mixture.shapes import SYNTAX, shapes_of
 from astonish.models.neural.batches import Batcher, Lexicons
 from astonish.models.neural.lexicon import Lexicon
 from astonish.models.neural.network import Chances, Network, Sizes
+from astonish.models.neural.subword_spelling import SubwordSpeller, once_in_document
 from astonish.models.neural.training import load_weights, seeded, steady, train_network, weights_of
-from astonish.models.protocol import Bits, Spec
-from astonish.models.scopes import Reader, Scopes, files_in_path_order, hide_folder, in_path_order
-from astonish.models.shapes import SYNTAX, shapes_of
-from astonish.models.subword_spelling import SubwordSpeller, once_in_document
+from astonish.models.protocol import Bits, Described, Spec
 
 _WINDOWS = ("w1 w-1", "w:2 w-1 w-2", "w:2", "w-1 w-2", "w:4 w-1 w-2 w-3 w-4")
 _DESIGN = Design(
@@ -54,7 +54,7 @@ _FLOOR = 1e-9  # of the escape, so that nothing is impossible
 _UNSPELLED = 7  # bits: this share of the escape goes to all strings of bytes alike
 
 
-class TreeLSTMModel:
+class TreeLSTMModel(Described):
     def __init__(
         self,
         spec: Spec,
@@ -68,7 +68,7 @@ class TreeLSTMModel:
     ) -> None:
         self.spec, self.vocabulary = spec, vocabulary
         self.language: str | None = language
-        self._lexicons, self._sizes, self._table, self._digests = lexicons, sizes, table, digests
+        self._lexicons, self._sizes, self._table, self.digests = lexicons, sizes, table, digests
         self._spelling = spelling
         self.network = seeded(lambda: Network(lexicons, _CONTEXTS, sizes), spec.seed)
 
@@ -176,13 +176,13 @@ class TreeLSTMModel:
         return np.bincount(shapes_of(self.vocabulary, str(self.language)).sort, minlength=4)
 
     def _scopes(self, project: Reader | None) -> Scopes:
-        return Scopes(self._table, self._digests, project, _DESIGN)
+        return Scopes(self._table, self.digests, project, _DESIGN)
 
     def to_arrays(self) -> tuple[dict[str, Array], dict[str, Any]]:
         arrays = weights_of(self.network) | prefixed("spelling.", self._spelling)
         arrays |= {f"lexicon.{name}": lexicon.hashes for name, lexicon in self._lexicons._asdict().items()}
         arrays["counts"], used = self._table.to_array()
-        arrays["digests"] = np.frombuffer(" ".join(sorted(self._digests)).encode(), np.uint8)
+        arrays["digests"] = np.frombuffer(" ".join(sorted(self.digests)).encode(), np.uint8)
         return arrays, {"used": used, "sizes": self._sizes._asdict()}
 
     @classmethod
@@ -225,16 +225,16 @@ class _Counts:
         self._row = self._is_content.cumsum() - 1
         self._word = np.zeros((self._is_content.sum(), _CONTEXTS[0], 3), np.int32)
         self._shape = np.zeros((len(self._positions), _CONTEXTS[1], 3), np.int32)
-        for index, _, found in scopes.read(
+        for positions, _, found in scopes.read(
             reader, shown(progress, "Looking up counts", indices), random is not None
         ):
             if random is not None and random.random() < _SHARE_WITHOUT_FOLDER:
                 for events, evidence in found:
                     hide_folder(evidence, events.shared.shape[1])
             (words, word_evidence), (shapes, shape_evidence) = found
-            start = np.searchsorted(self._positions, corpus.starts[index])
-            self._word[self._row[start + words.tokens]] = word_evidence
-            self._shape[start + shapes.tokens] = shape_evidence
+            places = np.searchsorted(self._positions, positions)
+            self._word[self._row[places[words.tokens]]] = word_evidence
+            self._shape[places[shapes.tokens]] = shape_evidence
 
     def at(self, positions: Array) -> tuple[Array, Array]:
         places = np.searchsorted(self._positions, positions)

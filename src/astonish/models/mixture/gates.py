@@ -9,8 +9,8 @@ from typing import Protocol
 import numpy as np
 
 from astonish.core.arrays import Array, compiled
-from astonish.models.contexts import SIDES
 from astonish.models.counts import COUNT, DISTINCT, TOTAL
+from astonish.models.mixture.contexts import SIDES
 
 _HIDDEN, _BATCH, _EPOCHS, _RATE = 64, 256, 3, 0.004
 _FEW_EVENTS = 300  # too few to learn from

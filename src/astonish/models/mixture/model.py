@@ -12,21 +12,21 @@ from astonish.core.progress import Progress, shown, silent
 from astonish.corpus.arrays import TEXT, Corpus
 from astonish.corpus.blocks import in_blocks
 from astonish.corpus.vocabulary import END, Vocabulary
-from astonish.models.contexts import Events, design_of
 from astonish.models.counts import CountTable, bits_of
-from astonish.models.gates import ConfidenceGate, Gate, LearnedGate, mix
-from astonish.models.ngram import NgramModel
-from astonish.models.protocol import Bits, Spec
-from astonish.models.scopes import Reader, Scopes, count, hide_folder, in_path_order
-from astonish.models.shapes import SYNTAX, shapes_of
-from astonish.models.signals import BITS_PER_NODE
+from astonish.models.mixture.contexts import Events, Reading, design_of
+from astonish.models.mixture.gates import ConfidenceGate, Gate, LearnedGate, mix
+from astonish.models.mixture.scopes import Reader, Scopes, hide_folder, in_path_order
+from astonish.models.mixture.shapes import SYNTAX, shapes_of
+from astonish.models.mixture.signals import BITS_PER_NODE
+from astonish.models.ngram.model import NgramModel
+from astonish.models.protocol import Bits, Described, Spec
 from astonish.models.spelling import Speller
 
 _GATE_TOKENS, _GATE_TOKENS_PER_DOCUMENT, _GATE_TOKENS_PER_FOLDER = 150_000, 5000, 30_000
 _PROPOSER = Spec("ngram", 3)
 
 
-class MixtureModel:
+class MixtureModel(Described):
     def __init__(
         self,
         spec: Spec,
@@ -39,7 +39,7 @@ class MixtureModel:
     ) -> None:
         self.spec, self.vocabulary, self.design = spec, vocabulary, design_of(spec)
         self.language: str | None = language
-        self._language, self._table, self._digests, self._gates = language, table, digests, gates
+        self._language, self._table, self.digests, self._gates = language, table, digests, gates
         self._proposer = proposer  # the table cannot list what follows a context
 
     @classmethod
@@ -56,16 +56,14 @@ class MixtureModel:
         model._gates = (
             [ConfidenceGate(spec.order)] if _has_fixed_gate(spec) else model._fit_gates(reader, progress)
         )
-        model._digests |= {entry.digest for entry in corpus.entries}
+        model.digests |= {entry.digest for entry in corpus.entries}
         return model
 
     def learn(self, corpus: Corpus, times: int = 1) -> None:
         """Add documents to the counts. The vocabulary and the gates stay as they were fitted."""
-        reader = Reader(self.design, corpus)
-        for index in range(len(corpus)):
-            count(self._table, reader.read(index).events(), times)
+        Reader(self.design, corpus).count_into(self._table, range(len(corpus)), times)
         digests = {entry.digest for entry in corpus.entries}
-        self._digests = self._digests | digests if times > 0 else self._digests - digests
+        self.digests = self.digests | digests if times > 0 else self.digests - digests
 
     def forget(self, corpus: Corpus) -> None:
         self.learn(corpus, -1)
@@ -98,35 +96,35 @@ class MixtureModel:
         )
         bits = Bits(np.zeros(len(corpus.tokens)), np.zeros(len(corpus.tokens)) if self.design.step else None)
         indices = shown(progress, "Scoring", in_path_order(corpus))
-        for index, reading, found in scopes.read(reader, indices, left_out):
-            start = corpus.starts[index]
-            spelling = self._spelling(speller, corpus.document(index)) if speller else None
-            for channel, (events, evidence) in enumerate(found):
+        for positions, reading, channels in scopes.read(reader, indices, left_out):
+            spelling = self._spelling(speller, reading) if speller else None
+            for channel, (events, evidence) in enumerate(channels):
                 seen, escape = mix(self._gates[channel], evidence, events.side)
+                places = positions[events.tokens]
                 if bits.structure is not None and channel == 2:
-                    base = BITS_PER_NODE * reading.step_sizes[events.tokens]
-                    bits.structure[start + events.tokens] = bits_of(seen, escape, base)
+                    bits.structure[places] = bits_of(
+                        seen, escape, BITS_PER_NODE * reading.step_sizes[events.tokens]
+                    )
                     continue
                 sort = reading.shapes.sort[events.tokens]
                 base = self._uniform_bits(channel, sort)
                 if spelling is not None:
                     # A shape that stands for a whole class needs no spelling, and neither does END.
-                    spelled = ((sort == SYNTAX) | (channel == 0)) & (
-                        corpus.tokens[start + events.tokens] != END
-                    )
+                    spelled = ((sort == SYNTAX) | (channel == 0)) & (corpus.tokens[places] != END)
                     base = np.where(spelled, spelling[events.tokens] + 1, np.maximum(base, 3))
-                bits.tokens[start + events.tokens] += bits_of(seen, escape, base)
+                bits.tokens[places] += bits_of(seen, escape, base)
         return bits
 
-    def _spelling(self, speller: Speller, document: Corpus) -> Array:
+    def _spelling(self, speller: Speller, reading: Reading) -> Array:
         """Bits to spell each token. Where the file's own spellings help, only first uses have a price."""
-        words, first, which = np.unique(document.tokens, return_index=True, return_inverse=True)
+        tokens, vocabulary = reading.documents.tokens, reading.documents.vocabulary
         if self.design.shape and not self.spec.masked:
-            order = np.argsort(first)
-            bits = np.full(len(document.tokens), np.inf)
-            bits[first[order]] = speller.bits(document.vocabulary.take(words[order]), adapt=True)
+            first = np.sort(np.unique(reading.owner * len(vocabulary) + tokens, return_index=True)[1])
+            bits = np.full(len(tokens), np.inf)
+            bits[first] = speller.bits(vocabulary.take(tokens[first]), reading.owner[first])
             return bits
-        costs: Array = speller.bits(document.vocabulary.take(words))[which]
+        words, which = np.unique(tokens, return_inverse=True)
+        costs: Array = speller.bits(vocabulary.take(words))[which]
         return costs
 
     def _uniform_bits(self, channel: int, sort: Array) -> Array:
@@ -150,17 +148,17 @@ class MixtureModel:
         return Speller(self.vocabulary)
 
     def _scopes(self, project: Reader | None) -> Scopes:
-        return Scopes(self._table, self._digests, project, self.design)
+        return Scopes(self._table, self.digests, project, self.design)
 
     def _fit_gates(self, reader: Reader, progress: Progress) -> list[Gate]:
         """On a sample of the training files, each left out of the counts in turn."""
         random, scopes = np.random.default_rng(self.spec.seed), self._scopes(reader)
         examples: list[list[tuple[Array, Array]]] = [[] for _ in self.design.channels]
         indices = shown(progress, "Weighing contexts", _sample(reader.corpus, random))
-        for _, _, found in scopes.read(reader, indices, True):
+        for _, reading, found in scopes.read(reader, indices, True):
             is_stranger = self.design.folders and random.random() < 0.25
             for channel, (events, evidence) in zip(examples, found, strict=True):
-                kept = np.flatnonzero(events.tokens < _GATE_TOKENS_PER_DOCUMENT)
+                kept = np.flatnonzero(reading.place[events.tokens] < _GATE_TOKENS_PER_DOCUMENT)
                 if is_stranger:
                     hide_folder(evidence, events.shared.shape[1])
                 channel.append((evidence[kept], events.side[kept]))
@@ -176,7 +174,7 @@ class MixtureModel:
     def to_arrays(self) -> tuple[dict[str, Array], dict[str, Any]]:
         arrays = self._proposer.to_arrays()[0]
         arrays["counts"], used = self._table.to_array()
-        arrays["digests"] = np.frombuffer(" ".join(sorted(self._digests)).encode(), np.uint8)
+        arrays["digests"] = np.frombuffer(" ".join(sorted(self.digests)).encode(), np.uint8)
         for channel, gate in enumerate(self._gates):
             arrays |= {f"gate{channel}.{n}": layer for n, layer in enumerate(getattr(gate, "layers", ()))}
         return arrays, {"used": used}
@@ -208,7 +206,7 @@ class _Predictor:
         self._scopes = model._scopes(Reader(model.design, project) if project else None)
         self._folders = self._scopes.tables_for(file)
         self._proposers = [model._proposer]
-        if project and any(entry.digest not in model._digests for entry in project.entries):
+        if project and any(entry.digest not in model.digests for entry in project.entries):
             self._proposers.append(NgramModel.fit(_PROPOSER, project))
         self._own = CountTable()
         self._counted: list[tuple[Array, Array]] = []
@@ -218,7 +216,7 @@ class _Predictor:
 
     def probabilities(self, before: Corpus, candidates: Vocabulary) -> Array:
         model, last = self._model, len(before.tokens) - 1
-        reading = Reader(model.design, before).read(0)
+        reading = Reader(model.design, before).read([0])
         shapes = shapes_of(candidates, before.language)
         past = np.arange(last)
         self._recount(

@@ -7,7 +7,7 @@ import numpy as np
 
 from astonish.core.arrays import Array, compiled
 from astonish.corpus.vocabulary import START
-from astonish.models.grams import CONTEXT, FREE, WORD, context_at, insert, probe
+from astonish.models.ngram.tables import CONTEXT, FREE, WORD, context_at, insert, probe
 
 _FALLBACK_DISCOUNTS = np.array([0.0, 0.5, 1.0, 1.5])
 _JM_WEIGHT = 0.5

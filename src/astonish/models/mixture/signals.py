@@ -4,7 +4,7 @@ import numpy as np
 
 from astonish.core.arrays import Array, compiled
 from astonish.models.counts import combine
-from astonish.models.shapes import CLOSES, ENDS_STATEMENT, OPENS, SEPARATES, SYNTAX
+from astonish.models.mixture.shapes import CLOSES, ENDS_STATEMENT, OPENS, SEPARATES, SYNTAX
 
 TOKEN_SIGNALS = (
     "name1",

@@ -4,18 +4,20 @@ A context is written as the signals that it combines. `w1` is the word one back 
 `s` is the same for a word's style; `w:3` stands for `w1 w2 w3`. The other names are in `signals.py`.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from astonish.core.arrays import Array, compiled
 from astonish.corpus.arrays import Corpus
-from astonish.models import signals
 from astonish.models.counts import combine
+from astonish.models.mixture import signals
+from astonish.models.mixture.shapes import SYNTAX, Shapes
 from astonish.models.protocol import Spec
-from astonish.models.shapes import SYNTAX, Shapes
 from astonish.syntax.languages import LANGUAGES, Role, name_hashes, roles
 
 
@@ -97,9 +99,10 @@ def _masked_design(spec: Spec) -> Design:
     if spec.name in ("ngram", "cache"):
         nested = spec.name == "cache"
         return Design(Contexts(windows), folders=int(nested), uses_file=nested, reach=max(most, 1))
-    is_tree = spec.name == "tree"
-    shared = windows + _MASKED_STYLES + _MASKED_TREE * is_tree
-    local = ("recent", "lately", *("function", "function parent") * is_tree)
+    shared: tuple[str, ...] = windows + _MASKED_STYLES
+    local: tuple[str, ...] = ("recent", "lately")
+    if spec.name == "tree":
+        shared, local = shared + _MASKED_TREE, (*local, "function", "function parent")
     return Design(Contexts(shared, local), Contexts(shared), reach=max(most, 4))
 
 
@@ -124,28 +127,21 @@ def _recipes(design: Design) -> tuple[list[str], list[Array]]:
 
 
 class Reading:
-    """One document's signals, from which its events are made."""
+    """The signals of some documents, from which their events are made.
 
-    def __init__(self, design: Design, document: Corpus, shapes: Shapes) -> None:
-        self._design, self._tokens = design, document.tokens
-        self.word, self.shapes = (
-            document.vocabulary.hashes[self._tokens],
-            Shapes(*(s[self._tokens] for s in shapes)),
-        )
-        size = len(self.word)
+    No signal crosses a document's edge.
+    """
+
+    def __init__(self, design: Design, documents: Corpus, shapes: Shapes) -> None:
+        self._design, self.documents = design, documents
+        self.word = documents.vocabulary.hashes[documents.tokens]
+        self.shapes = Shapes(*(column[documents.tokens] for column in shapes))
+        lengths = np.diff(documents.starts)
+        self.owner = np.arange(len(documents)).repeat(lengths)  # each token's document
+        self.place = np.arange(len(self.word)) - documents.starts[self.owner]  # within it
         names, self._recipes = _recipes(design)
-        positions = np.arange(size, dtype=np.uint64)
-        known = {"recent": positions // 32, "lately": (positions + 16) // 128}
-        if "name1" in names:
-            found = signals.token_signals(self.word, self.shapes.sort, self.shapes.bracket)
-            known.update(zip(signals.TOKEN_SIGNALS, found.T, strict=True))
-        if design.step or "parent" in names:
-            tree = tree_of(document)
-            if design.step:
-                found, self._steps, self.step_sizes = signals.tree_signals(self.word, *tree)
-                known.update(zip(signals.TREE_SIGNALS, found.T, strict=True))
-            else:
-                known.update(zip(signals.MASK_SIGNALS, signals.mask_signals(size, *tree).T, strict=True))
+        known = self._named_signals(names)
+        size, to_end = len(self.word), lengths[self.owner] - self.place
         self._signals = np.zeros((len(names), size), np.uint64)
         for row, name in zip(self._signals, names, strict=True):
             if name in known:
@@ -153,15 +149,33 @@ class Reading:
             elif abs(back := int(name[1:])) < size:
                 source = self.word if name[0] == "w" else self.shapes.style
                 row[max(back, 0) : size + min(back, 0)] = source[max(-back, 0) : size - max(back, 0)]
-        self._sort_before = np.append(0, self.shapes.sort[:-1])
+                if len(documents) > 1:
+                    row[self.place < back if back > 0 else to_end <= -back] = 0
+        self._sort_before = np.append(0, self.shapes.sort[:-1]) * (self.place > 0)
+
+    def _named_signals(self, names: list[str]) -> dict[str, Array]:
+        place = self.place.astype(np.uint64)
+        known = {"recent": place // 32, "lately": (place + 16) // 128}
+        spans = [slice(*edges) for edges in pairwise(self.documents.starts.tolist())]
+        if "name1" in names:
+            columns = self.word, self.shapes.sort, self.shapes.bracket
+            found = np.concatenate([signals.token_signals(*(c[span] for c in columns)) for span in spans])
+            known.update(zip(signals.TOKEN_SIGNALS, found.T, strict=True))
+        if self._design.step:
+            each = zip(spans, _trees(self.documents), strict=True)
+            parts = [signals.tree_signals(self.word[span], *tree) for span, tree in each]
+            found, self._steps, self.step_sizes = map(np.concatenate, zip(*parts, strict=True))
+            known.update(zip(signals.TREE_SIGNALS, found.T, strict=True))
+        elif "parent" in names:
+            known.update(zip(signals.MASK_SIGNALS, mask_signals_of(self.documents).T, strict=True))
+        return known
 
     def events(self) -> list[Events]:
-        """For each channel of the design."""
-        positions = np.arange(len(self.word))
-        found = self.token_events(positions, self.word, self.shapes)
+        """The events for each channel of the design."""
+        found = self.token_events(np.arange(len(self.word)), self.word, self.shapes)
         if self._design.step:
-            zeros = np.zeros(len(positions) - 1, np.uint8)
-            found.append(self._events(2, positions[1:], positions[1:], self._steps[1:], zeros))
+            later = np.flatnonzero(self.place)
+            found.append(self._events(2, later, later, self._steps[later], np.zeros(len(later), np.uint8)))
         return found
 
     def token_events(self, positions: Array, word: Array, shapes: Shapes) -> list[Events]:
@@ -188,6 +202,20 @@ def tree_of(document: Corpus) -> tuple[Array, Array, Array, Array, Array]:
         return label.astype(np.uint64), field.astype(np.uint64), *links, np.zeros(len(label), bool)
     kinds, fields = name_hashes(language)
     return kinds[label], fields[field], *links, roles(language)[label] == Role.FUNCTION.value
+
+
+def mask_signals_of(corpus: Corpus) -> Array:
+    """`signals.mask_signals`, for every token of a corpus."""
+    each = zip(corpus.entries, _trees(corpus), strict=True)
+    none = np.empty((0, len(signals.MASK_SIGNALS)), np.uint64)
+    return np.concatenate([none, *(signals.mask_signals(entry.tokens, *tree) for entry, tree in each)])
+
+
+def _trees(corpus: Corpus) -> Iterator[list[Array]]:
+    columns = tree_of(corpus)
+    return (
+        [column[start:stop] for column in columns] for start, stop in pairwise(corpus.node_starts.tolist())
+    )
 
 
 @compiled

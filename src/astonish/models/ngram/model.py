@@ -12,9 +12,9 @@ from astonish.core.arrays import Array, compiled
 from astonish.core.jobs import worker_count
 from astonish.corpus.arrays import Corpus
 from astonish.corpus.vocabulary import END, START, UNKNOWN, Vocabulary
-from astonish.models.estimation import Level, estimate
-from astonish.models.grams import CONTEXT, FREE, WORD, context_at, find, insert
-from astonish.models.protocol import Bits, Spec
+from astonish.models.ngram.estimation import Level, estimate
+from astonish.models.ngram.tables import CONTEXT, FREE, WORD, context_at, find, insert
+from astonish.models.protocol import Bits, Described, Spec
 from astonish.models.spelling import Speller
 
 # The rest of a row, as floats. Its place is the n-gram's number; the top order has no back-off column.
@@ -24,7 +24,9 @@ _BLOCK = 1 << 14
 _LIKELY_PER_ORDER = 40
 
 
-class NgramModel:
+class NgramModel(Described):
+    digests = frozenset[str]()
+
     def __init__(self, spec: Spec, language: str | None, vocabulary: Vocabulary, tables: list[Array]) -> None:
         self.spec, self.language, self.vocabulary, self.tables = spec, language, vocabulary, tables
 

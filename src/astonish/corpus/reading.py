@@ -1,0 +1,299 @@
+"""Parsing files and rows into corpora, in parallel, through a cache."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from astonish.core.build import code_digest, digest
+from astonish.core.cache import user_cache
+from astonish.core.errors import AstonishError
+from astonish.core.files import reading
+from astonish.core.jobs import paused_collection, run_all
+from astonish.core.limits import MAX_NESTING, MAX_SOURCE_BYTES
+from astonish.core.progress import Progress
+from astonish.core.storage import load_arrays, prefixed, save_arrays, under
+from astonish.core.tables import NoHeader
+from astonish.corpus.arrays import TEXT, Corpus, Entry
+from astonish.corpus.discovery import Found
+from astonish.corpus.encoding import encode_by_antlr, encode_code, encode_text
+from astonish.corpus.rows import Rows, language_of_row
+from astonish.corpus.snippets import encode_snippets
+from astonish.corpus.treebanks import TREEBANKS, encode_treebank
+from astonish.syntax.antlr import AntlrParser, Rejected
+from astonish.syntax.detection import UNKNOWN_LANGUAGE, is_language, why_unreadable, why_unscorable
+from astonish.syntax.source import Source
+
+_BATCH_BYTES, _BYTES_PER_FILE, _BYTES_PER_ROW = 2_000_000, 1500, 100
+_WORTH_CACHING_BYTES = 500_000
+_CACHED_CORPORA = 12
+TOO_LARGE, _REJECTED = f"larger than {MAX_SOURCE_BYTES >> 20} MiB", "rejected by the grammar"
+
+Reading = str | AntlrParser | None  # how to read: as a language, by a parser, or by each file's name
+
+
+class Blob(NamedTuple):
+    """A file whose content is at hand."""
+
+    found: Found
+    content: bytes
+
+
+class _Row(NamedTuple):
+    code: str
+    language: str
+    entry: Entry
+
+
+_Item = Found | Blob | _Row
+
+
+@dataclass
+class Parsed:
+    parts: list[Corpus] = field(default_factory=list)
+    skipped: Counter[str] = field(default_factory=Counter)  # by reason
+    unread_rows: dict[int, str] = field(default_factory=dict)  # the reason for each, by `Entry.row`
+
+    def skip(self, reason: str, row: int = 0) -> None:
+        self.skipped[reason] += 1
+        if row:
+            self.unread_rows[row] = reason
+
+    def joined(self) -> "Parsed":
+        """With one corpus for each language, whose rows are in their tables' order."""
+        languages: dict[str, list[Corpus]] = {}
+        for part in self.parts:
+            languages.setdefault(part.language, []).append(part)
+        whole = [Corpus.join(parts) for parts in languages.values()]
+        ordered = [one.take(np.argsort([entry.row for entry in one.entries], kind="stable")) for one in whole]
+        return Parsed(ordered, self.skipped, self.unread_rows)
+
+
+def name_of(language: Reading) -> str | None:
+    return language.language if isinstance(language, AntlrParser) else language
+
+
+def entry_of(found: Found) -> Entry:
+    return Entry(found.path, found.file.as_posix(), found.project, "", 0)
+
+
+def parse_through_cache(
+    name: object,
+    files: Sequence[Found],
+    tables: Sequence[Rows],
+    language: Reading,
+    assumed: str | None,
+    jobs: int | None,
+    progress: Progress,
+) -> Parsed:
+    """Parse files and tables, unless the cache holds them as they are now under this name.
+
+    `assumed` is the language of rows that name none.
+    """
+
+    def parse() -> Parsed:
+        found = Parsed()
+        items = _items(files, tables, name_of(language), assumed, found, progress)
+        return parse_all(items, language, jobs, found)
+
+    stats = [found.file.stat() for found in files]
+    size = sum(stat.st_size for stat in stats) + sum(rows.size() for rows in tables)
+    if size * _slowness(language) < _WORTH_CACHING_BYTES:
+        return parse()
+    file = user_cache("corpora", _CACHED_CORPORA) / digest(name, language)
+    changes = [(stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for stat in stats]
+    versions = [(rows.version(name_of(language)), assumed) for rows in tables]
+    key = digest(code_digest(__name__), files, changes, versions, language)
+    with suppress(AstonishError, LookupError, ValueError), paused_collection():
+        arrays, facts = load_arrays(file)
+        if facts["key"] == key:
+            listed = facts["entries"].items()
+            corpora = [Corpus.from_arrays(one, entries, under(f"{one}/", arrays)) for one, entries in listed]
+            return Parsed(corpora, Counter(facts["skipped"]), dict(facts["unread_rows"]))
+    parsed = parse()
+    with suppress(AstonishError, OSError):  # without a cache, the next run is only slower
+        arrays = {}
+        for corpus in parsed.parts:
+            arrays |= prefixed(f"{corpus.language}/", corpus.to_arrays())
+        entries = {corpus.language: corpus.entries for corpus in parsed.parts}
+        notes = {"skipped": parsed.skipped, "unread_rows": [*parsed.unread_rows.items()]}
+        save_arrays(file, arrays, {"key": key, "entries": entries, **notes})
+    return parsed
+
+
+def parse_all(items: Iterable[_Item], language: Reading, jobs: int | None, found: Parsed) -> Parsed:
+    """Parse the items, and add them to what was `found` already."""
+    parser = language if isinstance(language, AntlrParser) else None
+    with paused_collection():
+        for batch in run_all(partial(_parse_batch, parser), _batches(items, _slowness(language)), jobs):
+            found.parts += batch.parts
+            found.skipped += batch.skipped
+            found.unread_rows |= batch.unread_rows
+        return found.joined()
+
+
+def _items(
+    files: Sequence[Found],
+    tables: Sequence[Rows],
+    asked: str | None,
+    assumed: str | None,
+    found: Parsed,
+    progress: Progress,
+) -> Iterator[_Item]:
+    """The files, and then the rows that have code in a wanted language."""
+    for done, file in enumerate(files):
+        progress("Parsing files", done, len(files))
+        yield file
+    row = 0
+    for rows in tables:
+        try:
+            snippets = list(rows.snippets(asked))
+        except NoHeader:
+            if rows.is_named:
+                raise
+            found.skip("table without a column of code")
+            continue
+        languages = [language_of_row(snippet, asked, assumed) for snippet in snippets]
+        if snippets and not any(languages):
+            raise AstonishError(f"{rows.name} has no column that names the language; give --language")
+        key = digest(rows.name, rows.file)[:8]
+        for number, (snippet, language) in enumerate(zip(snippets, languages, strict=True), 1):
+            if number % 1000 == 1:
+                progress("Parsing rows", number - 1, len(snippets))
+            row += 1
+            if not snippet.code:
+                found.skip("without code", row)
+            elif language is None or asked not in (None, language):
+                found.skip(f"not in {asked}" if language else "without a language", row)
+            else:
+                entry = Entry(
+                    path=f"{rows.name}:{number}",
+                    file=f"/{snippet.project or ''}/{snippet.path}" if snippet.path else f"{key}:{number}",
+                    project=snippet.project or rows.name,
+                    digest="",
+                    tokens=0,
+                    lines=snippet.code.count("\n", 0, -1) + 1,
+                    row=row,
+                    group=snippet.group or "",
+                    context=snippet.context or "",
+                )
+                yield _Row(snippet.code, language, entry)
+
+
+def _batches(items: Iterable[_Item], slowness: int) -> Iterator[list[_Item]]:
+    batch: list[_Item] = []
+    work = 0
+    for item in items:
+        batch.append(item)
+        if isinstance(item, _Row):
+            work += _BYTES_PER_ROW + len(item.code)
+        else:
+            work += _BYTES_PER_FILE + (
+                item.file.stat().st_size if isinstance(item, Found) else len(item.content)
+            )
+        if work * slowness > _BATCH_BYTES:
+            yield batch
+            batch, work = [], 0
+    if batch:
+        yield batch
+
+
+def _slowness(language: Reading) -> int:
+    return 20 if isinstance(language, AntlrParser) else 1
+
+
+def _parse_batch(parser: AntlrParser | None, batch: list[_Item]) -> Parsed:
+    parsed = Parsed()
+    rows: dict[str, list[_Row]] = {}
+    with paused_collection():
+        for item in batch:
+            if isinstance(item, _Row):
+                rows.setdefault(item.language, []).append(item)
+                continue
+            result = _parse_file(item, parser) if isinstance(item, Found) else _parse_blob(item, parser)
+            if isinstance(result, str) or len(result.tokens) == 1:
+                parsed.skip(result if isinstance(result, str) else "empty")
+            else:
+                parsed.parts.append(result)
+        for language, alike in rows.items():
+            _parse_rows(alike, language, parser, parsed)
+        return parsed.joined()
+
+
+def _parse_file(found: Found, parser: AntlrParser | None) -> Corpus | str:
+    if found.language in TREEBANKS:
+        return encode_treebank(found.file, found.language, entry_of(found))
+    try:
+        with reading(found.file) as stream:
+            content = stream.read(MAX_SOURCE_BYTES + 1)
+    except AstonishError:
+        if found.named:
+            raise
+        return "unreadable"
+    return _parse_blob(Blob(found, content), parser)
+
+
+def _parse_blob(blob: Blob, parser: AntlrParser | None) -> Corpus | str:
+    found, content = blob
+    if len(content) > MAX_SOURCE_BYTES:
+        return TOO_LARGE
+    source = Source.of(content)
+    if not (parser or is_language(found.language)):
+        return why_unscorable(found.path) or UNKNOWN_LANGUAGE
+    reason = why_unreadable(source.text, source.line_starts)
+    if reason and not (found.named and reason in ("generated", "minified")):
+        return reason
+    if not parser:
+        return encode_code(source, found.language, entry_of(found))
+    try:
+        return encode_by_antlr(source, parser, entry_of(found))
+    except Rejected as error:
+        if found.named:
+            raise AstonishError(f"the grammar rejects {found.path}: {error}") from error
+        return _REJECTED
+
+
+def _parse_rows(rows: list[_Row], language: str, parser: AntlrParser | None, parsed: Parsed) -> None:
+    readable = []
+    for row in rows:
+        if reason := _why_unreadable(row, parser):
+            parsed.skip(reason, row.entry.row)
+        else:
+            readable.append(row)
+    if parser:
+        parts = [part for row in readable for part in _parse_by_antlr(row, parser, parsed)]
+    elif language == TEXT:
+        texts = [(code.encode(errors="replace"), entry) for code, _, entry in readable if not code.isspace()]
+        parts = [encode_text(text, entry) for text, entry in texts]
+    else:
+        parts = encode_snippets([row.code for row in readable], language, [row.entry for row in readable])
+    parsed.parts += parts
+    done = {entry.row for part in parts for entry in part.entries} | parsed.unread_rows.keys()
+    for row in readable:
+        if row.entry.row not in done:
+            parsed.skip("empty", row.entry.row)
+
+
+def _why_unreadable(row: _Row, parser: AntlrParser | None) -> str | None:
+    if not (parser or row.language == TEXT or is_language(row.language)):
+        return f"in the unknown language {row.language[:40]!r}"
+    if len(row.code) > MAX_SOURCE_BYTES:
+        return TOO_LARGE
+    if "\0" in row.code or len(row.code) > MAX_NESTING:
+        source = Source.of(row.code.encode(errors="replace"))
+        return why_unreadable(source.text, source.line_starts, is_vouched_for=True)
+    return None
+
+
+def _parse_by_antlr(row: _Row, parser: AntlrParser, parsed: Parsed) -> Iterator[Corpus]:
+    source = Source.of(f"{textwrap.dedent(row.code).rstrip()}\n".encode(errors="replace"))
+    try:
+        if len((corpus := encode_by_antlr(source, parser, row.entry, is_snippet=True)).tokens) > 1:
+            yield corpus
+    except Rejected:
+        parsed.skip(_REJECTED, row.entry.row)

@@ -1,0 +1,1 @@
+"""`compare`: whether one body of code is more natural than another."""

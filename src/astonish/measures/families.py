@@ -1,0 +1,138 @@
+"""Families: documents that must not teach each other, because they are near-copies or belong together."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+from rapidfuzz.distance import Indel
+from scipy.cluster.hierarchy import DisjointSet
+
+from astonish.core.arrays import Array, compiled
+from astonish.core.text import counted
+from astonish.corpus.arrays import Corpus
+from astonish.corpus.vocabulary import numbered
+from astonish.measures.windows import hash_runs, window_starts
+from astonish.syntax.code import Category
+
+# Two documents are near-copies if they share, in order, this much of their tokens and of their content
+# tokens;
+_ALIKE, _ALIKE_IN_CONTENT = 0.7, 0.5
+# or, unless they are short, this much once variables have no names, or one has this much of the other's runs.
+_ALIKE_RENAMED, _CONTAINED, _SHORT = 0.9, 0.6, 20
+_RUN, _RENAMED_RUN = 3, 7  # tokens in the runs by which candidates are found
+_CANDIDATES, _COMPARED_TOKENS = 3, 20_000  # for each document
+# What so many documents have in common is the corpus's idiom, and no copy.
+_LARGEST_SHARE, _LARGEST_SIZE = 0.2, 10
+_ACCESSORS = (b".", b"->", b"::", b"?.")
+
+
+def in_families(corpus: Corpus) -> tuple[Corpus, list[str]]:
+    """The corpus with each document's family as its `group`, and any warning.
+
+    Its file is named after the family too, in a folder only if it has a context. No name depends on the
+    order.
+    """
+    entries = corpus.entries
+    families = DisjointSet(range(len(entries)))
+    first: dict[tuple[str, str], int] = {}
+    for index, entry in enumerate(entries):
+        for bond in (("file", entry.file), ("tokens", entry.digest), ("group", entry.group)):
+            if bond[1] and first.setdefault(bond, index) != index:
+                families.merge(first[bond], index)
+    order = sorted(index for (kind, _), index in first.items() if kind == "tokens")
+    order.sort(key=lambda index: entries[index].digest)
+    largest, refused = max(_LARGEST_SIZE, _LARGEST_SHARE * len(entries)), set[int]()
+    for _, one, other in sorted(_near_copies(corpus.take(order)), key=lambda link: -link[0]):
+        one, other = order[one], order[other]
+        if families.subset_size(one) + families.subset_size(other) <= largest:
+            families.merge(one, other)
+        elif not families.connected(one, other):
+            refused.add(one)
+    name_of: dict[int, str] = {}
+    for index in order:
+        name_of.setdefault(families[index], entries[index].digest)
+    names = [name_of[families[index]] for index in range(len(entries))]
+    named = [
+        entry._replace(group=name, file=f"/{entry.context}/{name}" if entry.context else name)
+        for entry, name in zip(entries, names, strict=True)
+    ]
+    warning = (
+        "So much of this code follows one pattern that not all near-copies can be kept apart: "
+        f"{counted(len(refused), 'row or file', 'rows or files')} may learn from one."
+    )
+    return replace(corpus, entries=named), [warning] if refused else []
+
+
+def _near_copies(corpus: Corpus) -> Iterator[tuple[float, int, int]]:
+    """How alike each pair of near-copies is, and their places."""
+    tokens, is_content = corpus.tokens, corpus.counted(content_only=True)
+    spans = [
+        slice(start, min(end - 1, start + _COMPARED_TOKENS))
+        for start, end in pairwise(corpus.starts.tolist())
+    ]
+    sizes = (np.diff(corpus.starts) - 1).tolist()
+    for one, other, shared in _candidates(corpus, tokens, _RUN):
+        a, b, shorter = spans[one], spans[other], min(sizes[one], sizes[other])
+        alike = _likeness(tokens[a], tokens[b], _ALIKE)
+        if alike and _likeness(tokens[a][is_content[a]], tokens[b][is_content[b]], _ALIKE_IN_CONTENT):
+            yield alike, one, other
+        elif shorter >= _SHORT and shared >= _CONTAINED * shorter:
+            yield _CONTAINED, one, other
+    renamed = _without_variable_names(corpus)
+    for one, other, _ in _candidates(corpus, renamed, _RENAMED_RUN):
+        is_long = min(sizes[one], sizes[other]) >= _SHORT
+        if is_long and (alike := _likeness(renamed[spans[one]], renamed[spans[other]], _ALIKE_RENAMED)):
+            yield _ALIKE * alike, one, other
+
+
+def _likeness(ours: Array, theirs: Array, least: float) -> float:
+    """The share of their tokens that two sequences have in common, in order; 0 if it is under `least`."""
+    if 2 * min(len(ours), len(theirs)) < least * (len(ours) + len(theirs)):
+        return 0.0
+    return Indel.normalized_similarity(ours.tolist(), theirs.tolist(), score_cutoff=least - 1e-6)
+
+
+def _without_variable_names(corpus: Corpus) -> Array:
+    """The tokens, with one number for every name that is neither a member nor called."""
+    words, tokens = corpus.vocabulary, corpus.tokens
+    is_member = np.isin(np.roll(tokens, 1), words.numbers_of(_ACCESSORS))
+    is_kept = is_member | np.isin(np.roll(tokens, -1), words.numbers_of([b"("]))
+    return np.where((corpus.category == Category.NAME.value) & ~is_kept, len(words), tokens)
+
+
+def _candidates(corpus: Corpus, symbols: Array, length: int) -> list[list[int]]:
+    """Pairs of documents that may be alike, and how many runs of that length speak for each."""
+    starts = window_starts(corpus, length)
+    runs, distinct, _ = numbered(hash_runs(symbols.astype(np.uint64), starts, length))
+    found: list[list[int]] = _most_shared(
+        runs, np.searchsorted(starts, corpus.starts), len(distinct)
+    ).tolist()
+    return found
+
+
+@compiled
+def _most_shared(runs: Array, starts: Array, distinct: int) -> Array:
+    """Each run votes for the last document that had it, so the work grows only with the corpus."""
+    documents = len(starts) - 1
+    last, votes, voted = np.full(distinct, -1), np.zeros(documents, np.int64), np.empty(documents, np.int64)
+    pairs, count = np.empty((_CANDIDATES * documents, 3), np.int64), 0
+    for document in range(documents):
+        others = 0
+        for run in runs[starts[document] : starts[document + 1]]:
+            if 0 <= last[run] < document:
+                if not votes[last[run]]:
+                    voted[others] = last[run]
+                    others += 1
+                votes[last[run]] += 1
+            last[run] = document
+        for _ in range(min(_CANDIDATES, others)):
+            best = voted[0]
+            for other in voted[:others]:
+                best = other if votes[other] > votes[best] else best
+            pairs[count, 0], pairs[count, 1], pairs[count, 2] = document, best, votes[best]
+            votes[best] = 0
+            count += 1
+        for other in voted[:others]:
+            votes[other] = 0
+    return pairs[:count]

@@ -1,0 +1,150 @@
+"""The most surprising lines and functions of scored code."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from astonish.core.arrays import Array, compiled
+from astonish.core.norms import norms_by_kind, z_by_kind
+from astonish.core.text import finite
+from astonish.corpus.arrays import TEXT, Corpus
+from astonish.corpus.trees import common_ancestors, node_of_token
+from astonish.models.protocol import Bits
+from astonish.syntax.code import Category
+from astonish.syntax.languages import LANGUAGES, grammar
+
+_TOKEN_BITS_CAP = 20.0  # for z: a long new string is one surprise
+_PRIOR_LINES = 20  # a rare kind of line borrows from the rest
+_CLOSING_WORDS = (b"end", b"fi", b"done", b"esac")  # as good as brackets
+
+
+@dataclass(frozen=True)
+class ScoredLine:
+    path: str
+    line: int
+    bits: float | None  # None when a token had probability 0
+    z: float
+    kind: str
+    tokens: list[tuple[str, float | None]]
+
+
+@dataclass(frozen=True)
+class ScoredFunction:
+    path: str
+    name: str
+    start_line: int
+    end_line: int
+    bits: float | None
+    tokens: int
+    z: float  # the mean of its lines'
+
+
+class Lines:
+    """The lines of a scored corpus.
+
+    A line's kind is that of the lowest node that spans it, as in Ray et al.
+    """
+
+    def __init__(self, corpus: Corpus, bits: Bits) -> None:
+        self._corpus, self._bits = corpus, bits.total
+        begins = np.ones(len(corpus.line), bool)
+        np.not_equal(corpus.line[1:], corpus.line[:-1], out=begins[1:])
+        begins[corpus.starts[:-1]] = True
+        self._first = np.flatnonzero(begins)
+        self._stop = np.append(self._first[1:], len(begins))
+        self._document = np.searchsorted(corpus.starts, self._first, "right") - 1
+        self._kind = np.zeros(len(self._first), np.intp)
+        self._is_bracket = np.zeros(len(self._first), bool)
+        if corpus.language != TEXT:
+            ends = corpus.starts[1:] - 1
+            self._bits = self._bits.copy()
+            self._bits[ends] = 0
+            self._stop[np.searchsorted(self._stop, ends + 1)] -= 1
+            nodes = node_of_token(corpus)
+            self._kind = corpus.label[common_ancestors(corpus.up, nodes[self._first], nodes[self._stop - 1])]
+            closes = np.isin(corpus.tokens, corpus.vocabulary.numbers_of(_CLOSING_WORDS))
+            says_nothing = (corpus.category == Category.SEPARATOR.value) | closes
+            self._is_bracket = np.logical_and.reduceat(says_nothing, self._first)
+        self._total, capped = _sums(self._bits, self._first)
+        mean = capped / (self._stop - self._first)
+        usual = np.array([mean.mean(), (mean**2).mean()])
+        self._z = z_by_kind(mean, self._kind, norms_by_kind(mean, self._kind, 0, usual, _PRIOR_LINES))
+        # Where a block ends may be a surprise, but there is nothing on that line to look at.
+        self._z[self._is_bracket] = np.minimum(self._z[self._is_bracket], 0)
+
+    def __len__(self) -> int:
+        return len(self._first)
+
+    def lines(self, sort: str, top: int) -> Iterator[ScoredLine]:
+        """The `top` lines, which are never lone brackets; or with 0, all lines."""
+        corpus, keys = self._corpus, self._z if sort == "z" else self._total
+        listed = np.flatnonzero(~self._is_bracket) if top else np.arange(len(keys))
+        kinds = grammar(LANGUAGES[corpus.language]) if corpus.language in LANGUAGES else None
+        for index in listed[_highest(keys[listed], top)].tolist():
+            span = slice(self._first[index], self._stop[index])
+            words = (
+                corpus.vocabulary[token].decode(errors="replace") for token in corpus.tokens[span].tolist()
+            )
+            yield ScoredLine(
+                path=corpus.entries[self._document[index]].path,
+                line=int(corpus.line[span.start]),
+                bits=finite(self._total[index]),
+                z=round(float(self._z[index]), 3),
+                kind=(kinds and kinds.node_kind_for_id(int(self._kind[index]))) or "line",
+                tokens=[
+                    (word, finite(bits, 3))
+                    for word, bits in zip(words, self._bits[span].tolist(), strict=True)
+                ],
+            )
+
+    def functions(self, sort: str, top: int) -> Iterator[ScoredFunction]:
+        """The `top` functions; or with 0, all."""
+        entries = self._corpus.entries
+        if not (found := [(index, *one) for index, entry in enumerate(entries) for one in entry.functions]):
+            return
+        document, first, last = np.array([(index, first, last) for index, _, first, last, _ in found]).T
+        places = self._document << 32 | self._corpus.line[self._first]
+        start = np.searchsorted(places, document << 32 | first)
+        stop = np.searchsorted(places, document << 32 | last, "right")
+
+        def sums(values: Array) -> Array:
+            running = np.append(0, values.cumsum())
+            total: Array = running[stop] - running[start]
+            return total
+
+        is_finite = np.isfinite(self._total)
+        bits = np.where(sums(~is_finite), np.inf, sums(np.where(is_finite, self._total, 0)))
+        z, tokens = (sums(self._z) / np.maximum(stop - start, 1)).round(3), sums(self._stop - self._first)
+        listed = np.flatnonzero(stop > start)
+        for place in listed[_highest((z if sort == "z" else bits)[listed], top)].tolist():
+            index, name, start_line, end_line, _ = found[place]
+            yield ScoredFunction(
+                path=entries[index].path,
+                name=name,
+                start_line=start_line,
+                end_line=end_line,
+                bits=finite(bits[place]),
+                tokens=int(tokens[place]),
+                z=float(z[place]),
+            )
+
+
+def _highest(keys: Array, top: int) -> Array:
+    """The places of the `top` highest keys, or with 0 of all, highest first."""
+    chosen = np.arange(len(keys))
+    if 0 < top < len(keys):
+        chosen = np.flatnonzero(keys >= np.partition(keys, -top)[-top])
+    highest: Array = chosen[np.argsort(-keys[chosen], kind="stable")][: top or None]
+    return highest
+
+
+@compiled
+def _sums(bits: Array, firsts: Array) -> tuple[Array, Array]:
+    """Each line's bits; and the same with no token above the cap."""
+    total, capped = np.zeros(len(firsts)), np.zeros(len(firsts))
+    for line in range(len(firsts)):
+        for token in range(firsts[line], firsts[line + 1] if line + 1 < len(firsts) else len(bits)):
+            total[line] += bits[token]
+            capped[line] += min(bits[token], _TOKEN_BITS_CAP)
+    return total, capped

@@ -1,0 +1,179 @@
+"""What `score` returns: bits for each row or file, line, function and token."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from astonish.core.arrays import Array
+from astonish.core.errors import AstonishError
+from astonish.core.frames import check_table_name, with_columns, write_table
+from astonish.core.git import as_unicode
+from astonish.core.notebook import Result, html_note, html_table
+from astonish.core.types import StrPath
+from astonish.corpus.arrays import TEXT, Corpus
+from astonish.measures.lines import ScoredFunction, ScoredLine
+from astonish.measures.shading import LEGEND, Shaded, shaded, shaded_document
+from astonish.models.protocol import Bits
+from astonish.syntax.code import Category
+
+if TYPE_CHECKING:
+    import pyarrow
+
+FORMAT = 1
+_OWN_COLUMNS = {"rows": ("bits", "tokens", "bits_per_token", "reason"), "tokens": ("token", "kind", "bits")}
+_SHOWN_LINES = 10
+
+
+class Scored(NamedTuple):
+    """The documents of one language, and their bits."""
+
+    corpus: Corpus
+    bits: Bits
+
+    def by_document(self) -> tuple[Array, Array]:
+        """Each document's bits, and its number of tokens."""
+        starts, counted = self.corpus.starts, self.corpus.counted()
+        paid = np.where(counted, self.bits.total, 0)
+        return np.add.reduceat(paid, starts[:-1], dtype=float), np.diff(starts) - (
+            self.corpus.language != TEXT
+        )
+
+
+class GivenRows(NamedTuple):
+    """The table that was scored, and why some of its rows were not, by their numbers from 1."""
+
+    table: "pyarrow.Table"
+    reasons: dict[int, str]
+
+
+@dataclass(frozen=True, repr=False)
+class Scores(Result):
+    """The part `rows` has a row for each row that was given, in order, and then one for each file."""
+
+    parts = ("rows", "lines", "functions", "tokens")
+
+    model: str
+    bits_per_token: float | None
+    tokens: int
+    lines: list[ScoredLine]
+    functions: list[ScoredFunction]
+    lines_scored: int
+    skipped: dict[str, int]
+    warnings: list[str]
+    scored: list[Scored] = field(repr=False, compare=False)
+    given: GivenRows | None = field(repr=False, compare=False)
+
+    def write(self, path: StrPath, part: str = "rows") -> None:
+        """Write `rows` or `tokens` as CSV, TSV, JSON Lines or Parquet. Only earlier scores are replaced."""
+        check_destination(Path(path), part)
+        table = self.to_arrow(part)
+        metadata = {**(table.schema.metadata or {}), "astonish.format": str(FORMAT)}
+        write_table(table.replace_schema_metadata(metadata), Path(path))
+
+    def shaded(self, *which: int | str) -> Shaded:
+        """Some rows, by their places from 0, or files, by their paths, shaded by surprise.
+
+        By default the first.
+        """
+        documents = [(part, index) for part in self.scored for index in range(len(part.corpus))]
+        named: dict[int | str, tuple[Scored, int]] = {}
+        for place, (part, index) in enumerate(documents):
+            entry = part.corpus.entries[index]
+            named[entry.path] = named[entry.row - 1 if self.given else place] = part, index
+        html = []
+        for name in which or [min(key for key in named if isinstance(key, int))]:
+            if name not in named:
+                raise AstonishError(f"no row or file {name!r} was scored")
+            (corpus, bits), index = named[name]
+            own = bits.total[corpus.starts[index] : corpus.starts[index + 1]]
+            document = corpus.document(index).compact()
+            mean = own[document.counted()].mean()
+            title = f"Row {name}" if self.given and not isinstance(name, str) else corpus.entries[index].path
+            html += [html_note(f"{title}: {mean:.2f} bits a token"), shaded_document(document, own)]
+        return Shaded("".join(html) + html_note(LEGEND))
+
+    def _repr_html_(self) -> str:
+        mean = "Infinitely many" if self.bits_per_token is None else f"{self.bits_per_token:.3f}"
+        html = [html_note(f"{mean} bits a token over {self.tokens:,} tokens, by {self.model}")]
+        if self.given:
+            html.append(html_table(self.to_arrow()))
+        else:
+            for line in self.lines[:_SHOWN_LINES]:
+                tokens = ((f" {word}", bits) for word, bits in line.tokens)
+                html += [html_note(f"{line.path}:{line.line}, z = {line.z:.1f}"), shaded(tokens)]
+            html.append(html_note(LEGEND))
+        return "".join(html) + self._notes_html()
+
+    def _table(self, part: str) -> "pyarrow.Table":
+        import pyarrow
+
+        if part == "rows":
+            return _rows_table(self.scored, self.given)
+        if part == "tokens":
+            return pyarrow.concat_tables(_tokens_table(one, self.given is not None) for one in self.scored)
+        return super()._table(part)
+
+
+def check_destination(path: Path, part: str = "rows") -> None:
+    if part not in _OWN_COLUMNS:
+        raise AstonishError(f"only the parts {' and '.join(_OWN_COLUMNS)} can be written, not {part!r}")
+    check_table_name(path, _OWN_COLUMNS[part], "an earlier table of scores")
+
+
+def _rows_table(scored: Sequence[Scored], given: GivenRows | None) -> "pyarrow.Table":
+    import pyarrow as pa
+
+    entries = [entry for part in scored for entry in part.corpus.entries]
+    files = [as_unicode(entry.path) for entry in entries if not entry.row]
+    own = pa.table({"path": pa.array(files, pa.string())})
+    if given:
+        own = pa.concat_tables([given.table, own], promote_options="permissive") if files else given.table
+    places = np.array([entry.row - 1 for entry in entries])
+    places[places < 0] = np.arange(len(own) - len(files), len(own))
+    bits, tokens, has_error = (
+        np.full(len(own), np.nan),
+        np.zeros(len(own), np.int64),
+        np.zeros(len(own), bool),
+    )
+    bits[places], tokens[places] = map(
+        np.concatenate, zip(*(part.by_document() for part in scored), strict=True)
+    )
+    has_error[places] = [entry.has_error for entry in entries]
+    reasons: list[str | None] = [None] * len(own)
+    for row, reason in given.reasons.items() if given else ():
+        reasons[row - 1] = reason
+    for place in np.flatnonzero(np.isinf(bits)).tolist():
+        reasons[place] = "with a token that the model holds impossible"
+    has_no_bits, is_unread = ~np.isfinite(bits), np.isnan(bits)
+    added = {
+        "bits": pa.array(bits.round(4), mask=has_no_bits),
+        "tokens": pa.array(tokens, mask=is_unread),
+        "bits_per_token": pa.array((bits / np.maximum(tokens, 1)).round(6), mask=has_no_bits),
+        "parse_error": pa.array(has_error, mask=is_unread),
+        "reason": pa.array(reasons, pa.string()),
+    }
+    return with_columns(own, pa.table(added))
+
+
+def _tokens_table(scored: Scored, has_rows: bool) -> "pyarrow.Table":
+    import pyarrow as pa
+
+    corpus, counted = scored.corpus, scored.corpus.counted()
+    document = np.arange(len(corpus)).repeat(np.diff(corpus.starts))[counted]
+    words = pa.array([word.decode(errors="replace") for word in corpus.vocabulary.words()], pa.string())
+    kinds = pa.array([category.name.lower() for category in Category])
+    rows = pa.array([entry.row - 1 if entry.row else None for entry in corpus.entries], pa.int64())
+    table = pa.table(
+        {
+            "row": rows.take(document),
+            "path": pa.array([as_unicode(entry.path) for entry in corpus.entries]).take(document),
+            "line": corpus.line[counted],
+            "token": words.take(corpus.tokens[counted]),
+            "kind": kinds.take(corpus.category[counted]),
+            "bits": scored.bits.total[counted].astype(float).round(4),
+        }
+    )
+    return table if has_rows else table.drop_columns("row")

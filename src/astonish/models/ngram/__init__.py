@@ -1,0 +1,1 @@
+"""Back-off n-gram models, which are estimated once: `unigram` and `ngram`."""
