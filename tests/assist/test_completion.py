@@ -59,5 +59,5 @@ def test_position_out_of_range(folder, line, column, cause):
 
 def test_a_data_set_is_not_completed(tmp_path):
     (tmp_path / "a.jsonl").write_text("{}")
-    with pytest.raises(AstonishError, match="is a data set"):
+    with pytest.raises(AstonishError, match="is a table"):
         complete(tmp_path / "a.jsonl", 1, 1)

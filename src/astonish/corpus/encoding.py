@@ -19,7 +19,7 @@ from astonish.syntax.code import Category, classify
 from astonish.syntax.decoding import as_utf8
 from astonish.syntax.document import Document
 from astonish.syntax.functions import Function, distinct, locate
-from astonish.syntax.languages import LANGUAGES, record_of, roles
+from astonish.syntax.languages import LANGUAGES, roles
 from astonish.syntax.lexing import lex
 from astonish.syntax.source import Source
 from astonish.syntax.tree import SyntaxTree

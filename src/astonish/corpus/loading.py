@@ -102,7 +102,7 @@ def load_corpus(
         tables, where = [given], f"the {given.name}s" if given.name == "snippet" else "the table"
         parsed = parse_through_cache(given.size(), [], tables, language, assumed_language, jobs, progress)
     elif given and isinstance(given[0], Corpus):
-        corpora, where = cast(list[Corpus], given), "the corpus"
+        corpora, where = given, "the corpus"
         parsed = Parsed([one for one in corpora if one and asked in (None, one.language)]).joined()
     else:
         files, where = cast(list[Path], given), ", ".join(map(str, given[:5])) or "an empty list"

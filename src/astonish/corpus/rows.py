@@ -55,7 +55,7 @@ class Rows:
     ) -> None:
         self.name, self.columns, self.is_named = name, columns, is_named
         self.file = origin if isinstance(origin, Path) else None
-        self._table = None if self.file else origin
+        self._table: pyarrow.Table | None = None if isinstance(origin, Path) else origin
 
     def table(self, language: str | None = None) -> "pyarrow.Table":
         """Every row and column."""

@@ -13,10 +13,9 @@ from astonish.corpus.arrays import Corpus, Entry, digest_of
 from astonish.corpus.encoding import corpus_of_spans, encode_code, has_token, token_mask
 from astonish.syntax.functions import Located, distinct, locate
 from astonish.syntax.languages import LANGUAGES, Role, grammar, record_of, roles
-from astonish.syntax.macros.masking import Masked
+from astonish.syntax.masking import Masked
 from astonish.syntax.source import Source
 from astonish.syntax.tree import Lineage, SyntaxTree, flatten_together
-
 
 
 def encode_snippet(snippet: str, language: str, entry: Entry) -> Corpus:
@@ -36,7 +35,7 @@ def encode_snippets(snippets: Sequence[str], language: str, entries: Sequence[En
     pending: list[tuple[bytes, Entry]] = []
     for snippet, entry in zip(snippets, entries, strict=True):
         text = _tidied(snippet)
-        if language in LANGUAGES and Masked.of(text, language).text is text:
+        if language in LANGUAGES and Masked.of(text, LANGUAGES[language]).text is text:
             pending.append((text, entry))
         elif len((alone := encode_snippet(snippet, language, entry)).tokens) > 1:
             corpora.append(alone)
@@ -59,7 +58,7 @@ class _Batch:
 
     def __init__(self, language: str, snippets: list[tuple[bytes, Entry]], attempt: int) -> None:
         self._language = LANGUAGES[language]
-        choices = [self._language.wrappers_for(text[:200].decode(errors='ignore')) for text, _ in snippets]
+        choices = [self._language.wrappers_for(text[:200].decode(errors="ignore")) for text, _ in snippets]
         wrappers = [wrappers[attempt % len(wrappers)] for wrappers in choices]
         pieces = [
             b"%s%s%s\n" % (before.encode(), text, after.encode())

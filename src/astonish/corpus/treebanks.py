@@ -94,7 +94,7 @@ def _encode(sentences: list[_Sentence], kind: str, entry: Entry, first: int) -> 
                 categories.append(_category(word, label))
     lengths = np.array([len(word) for line in lines for word in line])
     ends = (lengths + 1).cumsum() - 1
-    label = np.array(labels, np.uint16)
+    kinds = np.array(labels, np.uint16)
     corpus = corpus_of_spans(
         Source.of(b"".join(b" ".join(line) + b"\n" for line in lines)),
         kind,
@@ -102,7 +102,7 @@ def _encode(sentences: list[_Sentence], kind: str, entry: Entry, first: int) -> 
         np.full(len(ends), Role.PLAIN.value, np.uint8),
         (ends - lengths).astype(np.int32),
         ends.astype(np.int32),
-        (label, np.zeros_like(label), np.array(up, np.int32), np.array(first_token, np.int32)),
+        (kinds, np.zeros_like(kinds), np.array(up, np.int32), np.array(first_token, np.int32)),
     )
     return replace(corpus, category=np.array([*categories, 0], np.uint8), line=corpus.line + first)
 

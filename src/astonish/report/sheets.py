@@ -38,7 +38,7 @@ class Sheet:
     note: str
     header: Sequence[str]
     rows: Sequence[Row]
-    plot: Callable[[Path], None] | None = field(default=None, repr=False)
+    plot: Callable[[Path], object] | None = field(default=None, repr=False)
     data_header: Sequence[str] = field(default=(), repr=False)
     data: Sequence[Row] = field(default=(), repr=False)
     legend: Legend = field(kw_only=True, repr=False)
