@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from mutant_reports import save, stryker
 from repos import astonish
-from samples import module, write_project
+from samples import function, module, write_project
 from typer.testing import CliRunner
 
 from astonish.cli.main import app
@@ -28,6 +28,10 @@ def commands(page):
     blocks = "".join(re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL))
     lines = re.findall(r"^astonish ([^|\n]*)", blocks, re.MULTILINE)
     return [shlex.split(line, comments=True) for line in lines if not NEEDS_MORE.search(line)]
+
+
+def csv_of(rows):
+    return "".join(",".join(f'"{cell}"' for cell in row) + "\n" for row in rows)
 
 
 @pytest.fixture
@@ -51,6 +55,11 @@ def workplace(project, monkeypatch):
             **dict.fromkeys(["bugs.csv", "lang-bugs.csv"], bugs),
             "commits.csv": "commit,buggy\n" + "".join(f"{c},{n % 3 == 0}\n" for n, c in enumerate(names)),
             "lines.csv": f"commit,path,line\n{names[0]},app/limit.py,2\n",
+            "functions.csv": csv_of(
+                [("task", "author", "code"), *((n // 2, n % 2, function(n)) for n in range(20))]
+            ),
+            "pairs.csv": csv_of([("buggy", "fixed"), *((function(n), function(n, 6)) for n in range(10))]),
+            "sentences.conllu": "".join(f"1\t{n}\t_\tNUM\t_\t_\t0\troot\t_\t_\n\n" for n in range(20)),
             "java.model": (ROOT / "tests/formats/treelstm-format2.model").read_bytes(),
             "reports/mutation/mutation.json": "",
         }
