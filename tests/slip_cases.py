@@ -1,6 +1,24 @@
 """Slips in each language, in the marked-up form that `slips` reads."""
 
 GUARDS = {
+    "a.kt": (
+        "fun mail(user: List<String>): String {\n  -|if (user.isEmpty()) return null\n  return user[0]\n}\n"
+    ),
+    "b.kt": 'fun mail(user: Int): String {\n  -|require(user >= 0) { "negative" }\n  return mails[user]\n}\n',
+    "c.kt": "fun mail(user: User?): String? {\n  -|if (user == null) return null\n  return user!!.email\n}\n",
+    "a.swift": (
+        "func mail(user: [String]) -> String? {\n  -|guard !user.isEmpty else { return nil }\n"
+        "  return user[0]\n}\n"
+    ),
+    "b.swift": "func mail(user: Int) -> String {\n  -|precondition(user >= 0)\n  return mails[user]\n}\n",
+    "a.vue": (
+        "<template>\n  <p>{{ a }}</p>\n</template>\n<script setup>\nfunction mail(user) {\n"
+        "  -|if (!user) return null\n  return user.email\n}\n</script>\n"
+    ),
+    "a.svelte": (
+        '<script lang="ts">\nfunction mail(user?: User) {\n  -|if (!user) return null\n'
+        "  return user.email\n}\n</script>\n<p>{a}</p>\n"
+    ),
     "a.py": (
         "def mail(name):\n    user = find(name)\n    -|if user is None:\n"
         "        -|raise Missing(name)\n    return user.email\n"
@@ -45,6 +63,21 @@ GUARDS = {
 }
 
 SWAPS = {
+    "a.kt": (
+        "fun Box.resize(width: Int, height: Int = 0) {}\nfun fit(box: Box) {\n"
+        "  +|box.resize(box.height, box.width)\n}\n"
+    ),
+    "b.kt": (
+        "class Size(val width: Int, val height: Int)\nfun fit(box: Box) {\n"
+        "  +|keep(Size(box.height, box.width))\n}\n"
+    ),
+    "a.swift": (
+        "func resize(_ width: Int, _ height: Int) {}\nfunc fit(box: Box) {\n"
+        "  +|resize(box.height, box.width)\n}\n"
+    ),
+    "b.swift": "func fit(box: Box) {\n  +|resize(width: box.height, height: box.width)\n}\n",
+    "a.vue": "<script>\nconst resize = (width, height) => {}\n+|resize(box.height, box.width)\n</script>\n",
+    "a.svelte": "<script>\nfunction resize(width, height) {}\n+|resize(box.height, box.width)\n</script>\n",
     "a.py": (
         "def resize(width, height):\n    pass\n\n\ndef fit(box):\n    start()\n"
         "    +|resize(box.height, box.width)\n"
@@ -92,6 +125,15 @@ SWAPS = {
 }
 
 RENAMES = {
+    **{
+        name: (around % "  if (w > maxW) { w = maxW }\n  +|if (h > maxH) { h = maxW }\n", "maxW maxH")
+        for name, around in {
+            "a.kt": "fun clamp(maxW: Int, maxH: Int) {\n%s}\n",
+            "a.swift": "func clamp(maxW: Int, maxH: Int) {\n%s}\n",
+            "a.vue": "<script>\nfunction clamp(maxW, maxH) {\n%s}\n</script>\n",
+            "a.svelte": "<script>\nfunction clamp(maxW, maxH) {\n%s}\n</script>\n",
+        }.items()
+    },
     "a.py": (
         (
             "def clamp(w, h, max_w, max_h):\n    w = max_w if w > max_w else w\n"
@@ -136,6 +178,37 @@ LOOPS = "".join(
 LIMITS = "".join(f"int f{n}(int i) {{\n  return i < MAX_SLOTS;\n}}\n" for n in range(6))
 
 TOKENS = [
+    (
+        "a.kt",
+        "fun same(left: A, right: A): Boolean {\n  start()\n  +|return left.size == left.size\n}\n",
+        "left right",
+    ),
+    (
+        "a.kt",
+        "class A {\n  var _low = 0\n  var _size = 0\n  val low get() = _low\n  +|val size get() = _low\n}\n",
+        "_low _size",
+    ),
+    (
+        "a.swift",
+        "func same(left: A, right: A) -> Bool {\n  start()\n  +|return left.size == left.size\n}\n",
+        "left right",
+    ),
+    (
+        "a.swift",
+        "class A {\n  var _low = 0\n  var _size = 0\n  var low: Int { _low }\n"
+        "  +|var size: Int { _low }\n}\n",
+        "_low _size",
+    ),
+    (
+        "a.vue",
+        "<script>\nfunction same(left, right) {\n  +|return left.size == left.size\n}\n</script>\n",
+        "left right",
+    ),
+    (
+        "a.svelte",
+        "<script>\nfunction same(left, right) {\n  +|return left.size == left.size\n}\n</script>\n",
+        "left right",
+    ),
     ("a.py", "def same(left, right):\n    start()\n    +|return left.size == left.size\n", "left right"),
     (
         "a.py",
@@ -189,6 +262,14 @@ def many(template, count):
 
 
 AWAITS = {
+    **dict.fromkeys(
+        ["a.vue", "a.svelte"],
+        (
+            "<script>\nasync function f@(s) {\n  await s.stream.flush()\n}\n</script>\n",
+            "<script>\nasync function g(s) {\n  -|await s.stream.flush()\n  +|s.stream.flush()\n"
+            "}\n</script>\n",
+        ),
+    ),
     "a.py": (
         "async def f@(s):\n    await s.stream.flush()\n",
         "async def g(s):\n    -|await s.stream.flush()\n    +|s.stream.flush()\n",

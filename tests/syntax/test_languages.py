@@ -1,10 +1,14 @@
 """The contract that every parsed language meets."""
 
+import ast
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import astonish
 from astonish import AstonishError, parse
 from astonish.syntax.detection import language_in, language_of
 from astonish.syntax.document import NODE_KINDS, Document, Hunk
@@ -34,6 +38,17 @@ SAMPLES = {
         'class Box\n  def size(a)\n    # note\n    if a > 1\n      return f("x\\ny", 2)\nend\nend\nend\n',
         "Box.size",
     ),
+    "kotlin": (f"class Box {{\n  fun size(a: Int): Int {BRACES}}}\n", "Box.size(Int)"),
+    "swift": (f"extension Box {{\n  func size(of a: Int) -> Int {BRACES}}}\n", "Box.size(of:)"),
+    "vue": (
+        f'<script setup>{SCRIPT}</script>\n<template>\n<p :a="b">{{{{ c }}}}</p>\n</template>\n',
+        "Box.size",
+    ),
+    "vue-tsx": (f'<script lang="tsx">{SCRIPT}const e = <b>hi</b>;\n</script>\n', "Box.size"),
+    "svelte": (
+        f'<script lang="ts">{SCRIPT}</script>\n{{#each a as b}}\n<p>{{b}}</p>\n{{/each}}\n',
+        "Box.size",
+    ),
     "rust": (f"impl<T> Box<T> {{\n  fn size(a: i32) {BRACES}}}\n", "Box.size"),
 }
 every_language = pytest.mark.parametrize("language", LANGUAGES)
@@ -51,7 +66,7 @@ def fresh(content, language):
 def test_record_names_real_node_kinds(language):
     record = LANGUAGES[language]
     lists = (record.functions, record.scopes, record.strings, record.branches, record.calls, record.imports)
-    kinds = " ".join([*lists, record.comments]).split()
+    kinds = " ".join([*lists, record.comments, record.keywords]).split()
     assert [kind for kind in kinds if not grammar(record).id_for_node_kind(kind, True)] == []
     assert grammar(record).node_kind_count <= NODE_KINDS
     labels = [language_of(f"a/b{ending.upper()}") for ending in record.extensions.split()]
@@ -61,10 +76,43 @@ def test_record_names_real_node_kinds(language):
 @every_language
 def test_layout_names_real_node_kinds(language):
     layout = LANGUAGES[language].layout
-    sharing = [record for record in LANGUAGES.values() if record.layout is layout]
+    family = LANGUAGES[language].family or language
+    sharing = [record for record in LANGUAGES.values() if (record.family or record.name) == family]
     known = {name for record in sharing for name, _ in kinds_of(record)} | {"ERROR"}
     named = " ".join([*layout.rule_of, layout.sequences, layout.starts, layout.indented])
     assert set(named.replace("/", " ").split()) - known == set()
+
+
+@every_language
+def test_reader_and_locals_name_real_node_kinds(language):
+    record = LANGUAGES[language]
+    sharing = [other for other in LANGUAGES.values() if type(other.reader) is type(record.reader)]
+    known = {name for other in sharing for name, _ in kinds_of(other)}
+    lists = vars(type(record.reader)) | vars(type(record.locals))
+    words = ("reserved_words", "defining_words", "measures")
+    named = [kinds for name, kinds in lists.items() if isinstance(kinds, frozenset) and name not in words]
+    assert {kind.partition(".")[0] for kinds in named for kind in kinds} - known == set()
+
+
+def test_no_code_outside_a_languages_file_tests_its_name():
+    def names_in(node):
+        if isinstance(node, ast.Compare):
+            held = [node.left, *node.comparators]
+        else:
+            held = node.keys if isinstance(node, ast.Dict) else getattr(node, "elts", [])
+            held = [node.value] if isinstance(node, ast.MatchValue) else held
+        return [part for part in held if isinstance(part, ast.Constant) and part.value in LANGUAGES]
+
+    package = Path(astonish.__file__).parent
+    allowed = ("syntax/languages/", "study/published.py")  # which has the paper's figures by language
+    found = [
+        f"{file.relative_to(package)}:{name.lineno}"
+        for file in package.rglob("*.py")
+        if not file.relative_to(package).as_posix().startswith(allowed)
+        for node in ast.walk(ast.parse(file.read_bytes()))
+        for name in names_in(node)
+    ]
+    assert found == []
 
 
 @every_language
@@ -140,6 +188,28 @@ def test_incremental_and_partial_reads_equal_a_fresh_whole_one(language, data):
         ("cpp", "namespace n { int *A::f(int a) { return 0; } }", ["n.A.f(int)"]),
         ("rust", "impl Show for A { fn f() {} }", ["<A as Show>.f"]),
         ("csharp", "class A { int P { get { return 1; } } ~A() {} }", ["A.P.get", "A.~A()"]),
+        (
+            "kotlin",
+            "class A(val n: Int) {\n init { f() }\n constructor(s: String) : this(1)\n"
+            " var p = 1\n  get() = 2\n"
+            "  set(v) {}\n val q by lazy { 1 }\n companion object { fun of(vararg a: Int) = 1 }\n}\n"
+            'fun <T> List<T>.f(g: (T) -> Unit) {\n val h = { 1 }\n test("adds") { }\n}\n',
+            [
+                *("A.init", "A.constructor(String)", "A.p.get", "A.p.set", "A.q", "A.of(Int...)"),
+                *("List.f((T) -> Unit)", "List.f((T) -> Unit).h", 'List.f((T) -> Unit).test("adds")'),
+            ],
+        ),
+        (
+            "swift",
+            "class A<T> {\n init(n: Int, _ m: Int) {}\n deinit {}\n var p: Int { get { 1 } set {} }\n"
+            " var q = 1 { didSet {} }\n subscript(i: Int) -> T { a[i] }\n}\n"
+            "extension A.B {\n static func == (a: B, b: B) -> Bool { true }\n func f() {\n"
+            " let g = { 1 }\n }\n}\n",
+            [
+                *("A.init(n:_:)", "A.deinit", "A.p", "A.p.get", "A.p.set", "A.q.didSet", "A.subscript(i:)"),
+                *("A.B.==(a:b:)", "A.B.f()", "A.B.f().g"),
+            ],
+        ),
     ],
 )
 def test_overloads_nested_and_anonymous_functions_have_distinct_names(language, text, names):
@@ -169,14 +239,14 @@ def test_only_line_feed_ends_a_line():
 
 
 def test_language_without_a_grammar_is_lexed():
-    code = whole(fresh('// é\nval s = "a $b c" // note\n'.encode(), "kotlin"))
+    code = whole(fresh('// é\nval s = "a $b c" // note\n'.encode(), "scala"))
     assert code.lines["row"].tolist() == [1]
     assert code.tokens["column"][:4].tolist() == [0, 4, 6, 8]
 
 
 def test_lexing_in_pieces_does_not_cut_comments_or_strings():
-    block = "fun f() {\n}\n\n"
-    code = whole(fresh(f'{block}/*\n{block}{block}*/\nval s = """\n{block}"""\n{block}'.encode(), "kotlin"))
+    block = "def f() {\n}\n\n"
+    code = whole(fresh(f'{block}/*\n{block}{block}*/\nval s = """\n{block}"""\n{block}'.encode(), "scala"))
     assert code.lines["row"].tolist() == [0, 1, 11, 12, 13, 15, 16, 17]
     assert code.lines["tokens"].tolist()[3] == 1
 
@@ -186,6 +256,8 @@ def test_lexing_in_pieces_does_not_cut_comments_or_strings():
     [
         ("a.kt", "kotlin"),
         ("a.swift", "swift"),
+        ("a.svelte", "svelte"),
+        ("Rakefile", "ruby"),
         ("a.pm", "perl"),
         ("a.sh", "bash"),
         ("a.ex", "elixir"),

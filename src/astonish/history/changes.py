@@ -15,7 +15,9 @@ from astonish.history.edits.store import Edits
 from astonish.history.git.commits import Commit, Commits
 from astonish.history.git.diffs import Entry, FileDiff, TreeDiffs
 from astonish.history.kinds import Kinds
+from astonish.syntax.detection import language_in
 from astonish.syntax.document import Document
+from astonish.syntax.languages import record_of
 from astonish.syntax.source import Source
 
 _NO_BLOB = Blob()
@@ -87,7 +89,10 @@ class FileChange:
     def rewrites(self) -> list[Rewrite]:
         if not self.edit.changes_code:
             return []
-        return rewrites_of(self.edit, self.delta, self.source(self.old), self.source(self.new))
+        old, new = self.source(self.old), self.source(self.new)
+        text, blob = (new.text, self.pair.new) if self.new else (old.text, self.pair.old)
+        reader = record_of(language_in(text, blob.language) or "").reader
+        return rewrites_of(self.edit, self.delta, old, new, reader)
 
     def source(self, side: File | None) -> Source:
         """The text of `old` or `new`; empty if there is none."""

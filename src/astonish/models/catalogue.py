@@ -29,6 +29,7 @@ from astonish.models.protocol import (
     Scorer,
     Spec,
 )
+from astonish.syntax.languages import LANGUAGES, record_of
 
 if TYPE_CHECKING:
     from astonish.models.mixture.model import MixtureModel
@@ -140,6 +141,7 @@ def save_model(model: Model, path: StrPath) -> None:
         return
     arrays, facts = model.to_arrays()
     header = {"format": FORMAT, "spec": asdict(model.spec), "language": model.language, **facts}
+    header["is_parsed"] = model.language in LANGUAGES
     save_arrays(path, arrays | model.vocabulary.to_arrays(), header)
 
 
@@ -165,6 +167,11 @@ def load_model(path: StrPath) -> Model:
             )
         if facts["format"] < FORMAT:
             raise ValueError(f"no release wrote format {facts['format']}")
+        if record_of(facts["language"]).was_lexed and not facts.get("is_parsed"):
+            raise AstonishError(
+                f"{path} was trained before {facts['language']} had a grammar, and counts other tokens; "
+                "make it again with `astonish train`"
+            )
         stored = Spec(**facts["spec"])
         task = "masked" if stored.masked else "next"
         spec = Spec.of(

@@ -57,7 +57,7 @@ _NOT_PROGRAMS = frozenset(
 # Endings that no lexer claims, or several, or that a program shares with data. None is "not source".
 _CHOSEN: dict[str, str | None] = {
     **dict.fromkeys([".pm", ".t", ".perl"], "perl"),
-    **dict.fromkeys([".vue", ".svelte", ".astro"], "html"),
+    ".astro": "html",
     **dict.fromkeys([".mod", ".def", ".in", ".pro", ".spec", ".tst", ".lst", ".sw", ".i"]),
     **dict.fromkeys([".bazel", ".bzl", ".pot", ".map", ".dat", ".out", ".hdr", ".tab", ".raw", ".b"]),
     **dict.fromkeys([".jsonc", ".data", ".sig", ".ini", ".conf", ".sh-session", ".shell-session", ".mo"]),

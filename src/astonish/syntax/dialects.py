@@ -4,6 +4,8 @@ import re
 from functools import cache
 from typing import Any, NamedTuple
 
+from astonish.syntax.languages import LANGUAGES
+
 
 class Dialect(NamedTuple):
     language: str | None  # None for what we cannot score
@@ -28,7 +30,18 @@ _CPP = "|".join(
 _PROLOG = Dialect("prolog", r":-\s*\w|[a-z]\w*(?:\(.*\))?\s*(?::-|-->)")
 _SHADER = Dialect("glsl", r"#version\s+\d|(?:uniform|varying|precision)\s+\w+\s+\w|void\s+main\s*\(")
 
+
+def _told_apart_by_their_records() -> dict[str, tuple[Dialect, ...]]:
+    """The extensions that several parsed languages have, with those that have a sign first."""
+    found: dict[str, tuple[Dialect, ...]] = {}
+    for record in sorted(LANGUAGES.values(), key=lambda record: not record.sign):
+        for ending in record.extensions.split():
+            found[ending] = (*found.get(ending, ()), Dialect(record.name, record.sign))
+    return {ending: dialects for ending, dialects in found.items() if len(dialects) > 1}
+
+
 DIALECTS = {
+    **_told_apart_by_their_records(),
     ".h": (Dialect("objective-c", _OBJECTIVE_C), Dialect("cpp", _CPP), Dialect("c")),
     ".m": (
         Dialect("objective-c", rf"{_OBJECTIVE_C}|{_C}|[-+]\s*\([\w *]+\)\s*\w+.*\{{|\w.*\)\s*\{{\s*$"),

@@ -51,7 +51,6 @@ _WITHOUT_A_GRAMMAR: dict[str, list[Finder]] = {
     "haskell": [anywhere(rb"\{-#(?s:.*?)(?:#-\}|\Z)")],
     "fortran fortranfixed": [anywhere(rb"(?i)(?:!|^[c*])(?:\$(?:omp|acc| )|(?:dir|dec|gcc)\$).*")],
     "powershell": [anywhere(rb"#(?i:requires) +-.*")],
-    "swift": [anywhere(rb"\A// *swift-tools-version.*")],
     "scala": [anywhere(rb"//> using .*")],
     "dart": [anywhere(rb"// *@dart *=.*")],
     # In a mapping a double quote is a key, and begins no comment.

@@ -49,7 +49,10 @@ class Document:
         language = language_in(source.text, language) or "text"
         masked = Masked.of(source.text, record_of(language))
         if language in LANGUAGES:
-            return cls(language, source, _parser(LANGUAGES[language]).parse(masked.text), masked)
+            tree = _parser(LANGUAGES[language]).parse(masked.text)
+            if _may_skip_text(tree, LANGUAGES[language]):
+                masked = masked.with_skipped(tree.root_node)
+            return cls(language, source, tree, masked)
         return cls(language, source, code_of_tokens(source, *lex(source, language)), masked)
 
     @property
@@ -89,7 +92,8 @@ class Document:
         `known` is that version, if it was read before.
         """
         record = record_of(self.language)
-        if isinstance(self.syntax, Code) or (record.mask and record.mask.hides_markup):
+        has_markup = record.mask is not None and record.mask.hides_markup
+        if isinstance(self.syntax, Code) or has_markup or _may_skip_text(self.syntax, record):
             return known or Document.of(source, self.language), [range(source.rows)]
         masked = known.masked if known else Masked.of(source.text, record)
         remasked = list(self._remasked(source, masked, hunks))
@@ -105,6 +109,8 @@ class Document:
             hunk_ends.append((old_last, new_last))
         parser = _parser(record)
         tree = None if exact and self.has_error else parser.parse(masked.text, old_tree)
+        if tree is not None and _may_skip_text(tree, record):
+            return known or Document.of(source, self.language), [range(source.rows)]
         if tree is None or (exact and tree.root_node.has_error):
             tree = known.syntax if known and not isinstance(known.syntax, Code) else parser.parse(masked.text)
         moved = [range(part.start_point[0], part.end_point[0] + 1) for part in old_tree.changed_ranges(tree)]
@@ -146,6 +152,10 @@ class Document:
                 ).tolist():
                     yield Hunk(row - new_row + old_row, row - new_row + old_row + 1, row, row + 1)
             old_row, new_row = hunk.old_end, hunk.new_end
+
+
+def _may_skip_text(tree: tree_sitter.Tree, language: Language) -> bool:
+    return language.mask is not None and language.mask.skips_after_errors and tree.root_node.has_error
 
 
 def _rows_with_new_beginnings(

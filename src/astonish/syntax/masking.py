@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
+from tree_sitter import Node
 
 from astonish.core.arrays import Array, compiled
 from astonish.syntax.languages import Language, kinds_of
@@ -21,6 +22,22 @@ class Masked:
     def of(cls, text: bytes, language: Language) -> "Masked":
         return cls(*language.mask.apply(text)) if language.mask else cls(text, NO_SPANS)
 
+    def with_skipped(self, root: Node) -> "Masked":
+        """Hide as well the text that a parser left out of its tree while it recovered from an error."""
+        gaps, pending = [(0, root.start_byte), (root.end_byte, len(self.text))], [root]
+        while pending:
+            children = (node := pending.pop()).children
+            ends = [node.start_byte, *(child.end_byte for child in children)]
+            gaps += zip(ends, [*(child.start_byte for child in children), node.end_byte], strict=True)
+            pending += [child for child in children if child.has_error and child.child_count]
+        skipped = [(start, end) for start, end in gaps if self.text[start:end].strip(b" \t\r\n;")]
+        spans: list[tuple[int, int]] = []
+        for start, end in sorted([*skipped, *map(tuple, self.spans.tolist())]):
+            if spans and start < spans[-1][1]:
+                start, end = spans[-1][0], max(spans.pop()[1], end)
+            spans.append((start, end))
+        return Masked(self.text, np.array(spans, np.int32).reshape(-1, 2))
+
     def restored(
         self, tree: SyntaxTree, named: dict[int, Lineage], spans: Sequence[tuple[int, int]]
     ) -> tuple[SyntaxTree, dict[int, Lineage]]:
@@ -34,9 +51,11 @@ class Masked:
         is_real[0] = True
         if is_real.all() and not len(tokens):
             return tree, named
-        label, start, end = tokens.T
         real = np.flatnonzero(is_real)
-        places = np.searchsorted(tree.start[real[1:]], start, "right") + 1
+        places = np.searchsorted(tree.start[real[1:]], tokens[:, 1], "right") + 1
+        before = real[places - 1]
+        is_free = ~tree.is_leaf[before] | (tree.end[before] <= tokens[:, 1])  # an open string may run over it
+        (label, start, end), places = tokens[is_free].T, places[is_free]
         owners = _owners(tree.parent, tree.end, tree.is_leaf, real[places - 1], start.copy())
         number = np.full(len(tree) + 1, -1, np.int32)  # the last slot stands for the parent of the root
         number[real] = np.arange(len(real)) + np.searchsorted(places, np.arange(len(real)), "right")

@@ -10,6 +10,8 @@ from collections.abc import Callable, Collection, Iterable
 from enum import StrEnum
 from functools import cache
 
+from astonish.syntax.languages import LANGUAGES
+
 
 class Role(StrEnum):
     """Of a folder. The first two are also the reasons given for leaving its files out."""
@@ -45,7 +47,7 @@ _is_sign_of_copying = _names(
 )
 _holds_assets = _names(r"static|assets|public|wwwroot|www|js|javascripts?|resources")
 _holds_packages = _names(r"src|source|pkg|lib|internal|app|cmd")
-_is_code = _names(r".+\.(?:py|go|[cm]?[jt]sx?|cs|java|kt|php|rb|rs|c|cc|cpp|h|swift|scala)")
+_is_code = _names(r".+\.(?:py|go|[cm]?[jt]sx?|cs|java|kt|php|rb|rs|c|cc|cpp|h|swift|scala|vue|svelte)")
 _is_entry_point = _names(r"__init__\.py|index\.[cm]?[jt]sx?|.+\.go")
 # Below these, folders are the parts of package names: com/example/demo is no example.
 _PACKAGE_NAMES = re.compile(r"(?:^|/)src/main/(?!resources/|webapp/)[^/]+/")
@@ -58,6 +60,12 @@ _TEST_FILE = re.compile(
     r"(?:tests?[_-].*|tests?|conftest|.*[._-](?:tests?|spec|unittest)|.*[a-z0-9](?:Tests?|TestCase))\.\w+"
     r"|.*_fuzzer\.(?:c|cc|cpp)"  # libFuzzer's name for a target
 )
+_TEST_PATHS = {
+    ending: re.compile(record.test_paths)
+    for record in LANGUAGES.values()
+    if record.test_paths
+    for ending in record.extensions.split()
+}
 
 Importers = Callable[[str], Iterable[str]]
 """Gives the files that import a folder, as a package."""
@@ -94,6 +102,8 @@ class Layout:
         role = self._role(folder)
         # Attributes can bring back what is left out, and its tests are then tests still.
         if role is Role.AUXILIARY or (role is not Role.ORDINARY and any(map(_is_tests, folder.split("/")))):
+            return False
+        if (test_paths := _TEST_PATHS.get(name[name.rfind(".") :])) and test_paths.search(path):
             return False
         return "src/main/" in path or not _TEST_FILE.fullmatch(name)
 

@@ -20,6 +20,7 @@ class HiddenToken(NamedTuple):
 
     start_byte: int
     end_byte: int
+    type: str = ""
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from astonish.history.edits.edit import CodeDelta, Edit, FunctionChange, Loss
 from astonish.syntax.functions import Function, undecorated
+from astonish.syntax.languages.records.reader import Reader
 from astonish.syntax.outline.lines import Line, lines_of, tokens_of
 from astonish.syntax.source import Source
 
@@ -50,10 +51,10 @@ class Rewrite:
         return frozenset(self.gained), frozenset(self.lost)
 
 
-def rewrites_of(edit: Edit, delta: CodeDelta, old: Source, new: Source) -> list[Rewrite]:
+def rewrites_of(edit: Edit, delta: CodeDelta, old: Source, new: Source, reader: Reader) -> list[Rewrite]:
     gone = set(edit.removed["row"][edit.removed["loss"] != Loss.MOVED].tolist())
-    removed = [line for line in lines_of(delta.forgotten, old) if line.row in gone]
-    written = lines_of(delta.written, new)
+    removed = [line for line in lines_of(delta.forgotten, old, reader) if line.row in gone]
+    written = lines_of(delta.written, new, reader)
     kept = [function for function in edit.functions if function.before and function.after]
     found = []
     for old_start, old_end, new_start, new_end in edit.hunks.tolist():

@@ -46,6 +46,8 @@ class Mention:
     @property
     def may_be_definition(self) -> bool:
         """Whether it could be a definition: it is no member, and nothing is done with it."""
+        if (extension := self.file.traits.before_an_extension) and re.search(extension, self.before[-200:]):
+            return True
         return not _BEFORE_A_CALL.search(self.before[-40:])
 
     @property

@@ -232,7 +232,7 @@ def _is_known(file: Outline, place: _Place, expected: str, code: Codebase) -> bo
     if line.is_member(at) or expected[0].isupper():
         return code.has_word(expected, file.family)
     node = file.node_of(line, at)
-    return node is not None and "type" in node.type and bool(file.offsets_of(expected))
+    return node is not None and file.reader.is_type(node) and bool(file.offsets_of(expected))
 
 
 def _is_nameable(line: Line, at: int) -> bool:
@@ -262,11 +262,20 @@ def _is_fixed_by_its_place(
             return False
         return sum(one.name == expected for one in file.functions(range(file.source.rows))) == 1
     if line.tokens[at - 1] == "'" or (
-        node and "type" in node.type and line.tokens[at - 1] in ("public", "(")
+        node and file.reader.is_type(node) and line.tokens[at - 1] in ("public", "(")
     ):
         return True  # a lifetime, what an override returns, or a cast
-    if node and "type" in node.type and node.parent and "parameter" in node.parent.type:
+    if node and file.reader.is_type(node) and node.parent and "parameter" in node.parent.type:
         return True  # as in `IntSlice(name string)`; the compiler minds a parameter's type
+    is_tested_type = line.tokens[at - 1] in ("is", "as") and node and file.reader.is_type(node)
+    if is_tested_type and not any(place.old[0].isupper() for place in renamed):
+        return True  # only variables were renamed, which were named after this type
+    if (
+        file.traits.has_implicit_members
+        and _is_implicit_member(stale)
+        and not any(map(_is_implicit_member, renamed))
+    ):
+        return True  # its place decides which type it is of
     if any(place.old == stale.old and _kind(place) == _kind(stale) for place in renamed):
         return False
     if (
@@ -285,6 +294,11 @@ def _is_fixed_by_its_place(
     member = f"{line.tokens[at - 1]}{expected}".encode()
     is_known = any(member in one.source.text for one in code.holding([expected], file.family))
     return not (is_known or are_opposites(*difference(stale.new, expected)))
+
+
+def _is_implicit_member(place: _Place) -> bool:
+    before = place.echo.tokens[: place.at][-2:]
+    return before[1:] == (".",) and before[0] in ("=", "==", "!=", "(", "[", ",", ":", "case", "return")
 
 
 def _kind(place: _Place) -> str:
@@ -345,7 +359,7 @@ def _could_stand_there(file: Outline, place: _Place, expected: str, renaming: Re
     """Whether the expected name exists. A variable must be one of that function's."""
     line, at = place.echo, place.at
     node = file.node_of(line, at)
-    if node is None or "type" in node.type or line.tokens[max(at - 1, 0)] == "new":
+    if node is None or file.reader.is_type(node) or line.tokens[max(at - 1, 0)] == "new":
         return False
     function = file.function_around(node)
     if function is None or function.body is None or not holds(function.body, node):

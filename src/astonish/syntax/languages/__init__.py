@@ -1,6 +1,20 @@
 """The parsed languages. Each has a file, which holds all that is particular to it, and is listed here."""
 
-from astonish.syntax.languages import bash, c, csharp, go, java, javascript, php, python, ruby, rust
+from astonish.syntax.languages import (
+    bash,
+    c,
+    components,
+    csharp,
+    go,
+    java,
+    javascript,
+    kotlin,
+    php,
+    python,
+    ruby,
+    rust,
+    swift,
+)
 from astonish.syntax.languages.records.language import Language, Role, grammar, kinds_of, name_hashes, roles
 
 __all__ = ["LANGUAGES", "Language", "Role", "grammar", "kinds_of", "name_hashes", "record_of", "roles"]
@@ -20,6 +34,11 @@ _RECORDS = (
     python.PYTHON,
     ruby.RUBY,
     rust.RUST,
+    kotlin.KOTLIN,
+    swift.SWIFT,
+    components.VUE,
+    components.VUE_WITH_JSX,
+    components.SVELTE,
 )
 LANGUAGES = {language.name: language for language in _RECORDS}
 

@@ -1,6 +1,7 @@
 """What C++, Java, C#, PHP, JavaScript and Go took from C. It is no language of its own."""
 
 import re
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
@@ -111,3 +112,20 @@ def parameter_types(header: Node, text: bytes) -> str:
         marks = re.findall(r"\.\.\.|\[\]|[*&]", whole.partition(name)[2]) if name else []
         types.append(name + "".join(marks))
     return f"({', '.join(types)})"
+
+
+_TOKEN = re.compile(
+    rb"""//[^\n]* | /\*.*?(?:\*/|\Z)
+    | (?P<string> "{3}.*?(?:"{3}|\Z) | "(?:\\.|[^"\\\n])*+"? | '\\?[^\n]' )
+    | (?P<number> \d\w*(?:\.\d\w*)? )
+    | (?P<name> [\w\x80-\xff]+ | [=!]==? | [-+*/%<>]= | -> | && | \|\| | \?[?.:] | !! | :: | \+\+ | --
+        | [^\s;] )""",
+    re.DOTALL | re.VERBOSE,
+)
+
+
+def plain_tokens(text: bytes, start: int, end: int, **kinds: str) -> Iterator[tuple[str, int, int]]:
+    """Cut text that a grammar did not read into tokens, given its kinds of `string`, `number` and `name`."""
+    for found in _TOKEN.finditer(text, start, end):
+        if found.lastgroup:
+            yield kinds[found.lastgroup], *found.span()

@@ -22,7 +22,7 @@ from astonish.syntax.languages.records.language import BARE, IN_A_CLASS, Languag
 from astonish.syntax.languages.records.locals import Locals
 from astonish.syntax.languages.records.naming import Naming
 from astonish.syntax.languages.records.reader import Reader
-from astonish.syntax.languages.records.traits import Traits
+from astonish.syntax.languages.records.traits import Awaiting, Traits
 from astonish.syntax.layout import literals
 from astonish.syntax.layout.brackets import Grouping, drop_if_empty, drop_if_single
 from astonish.syntax.layout.imports import in_any_order
@@ -307,7 +307,10 @@ JAVASCRIPT = Language(
     locals=_Locals(),
     reader=_Reader(),
     directives=Directives((_DIRECTIVE,)),
-    traits=Traits(ignores_arity=True),
+    traits=Traits(
+        awaiting=Awaiting(handlers=("catch",), blocking_objects=("localstorage", "sessionstorage")),
+        ignores_arity=True,
+    ),
     flow=_FLOW,
 )
 

@@ -31,7 +31,6 @@ class Habits:
     worded_lines: re.Pattern[bytes] | None = None  # if given, it parts words only on lines that begin so
     arrays: bytes = b""  # within these brackets, white space parts elements and a line break parts rows
     signs: bytes = b""  # with a space before and none after, one of these begins a value, as in `f -1`
-    suffixes: bytes = b""  # one of these is another operator when it touches what is before it
     has_tuples: bool = False  # `(a,)` is one
     holds_script: bool = False  # JavaScript lies among markup, so only the surest of its rules apply
     keeps_carriage_returns: bool = False  # the CR of a CRLF is part of a line's last word
@@ -63,11 +62,10 @@ _GROUPS = {
     "matlab octave": Habits(ends_at_lines=True, arrays=b"[{"),
     "julia": Habits(ends_at_lines=True, arrays=b"[", has_tuples=True, spell=_block_margin),
     "html qml": Habits(ends_at_lines=True, holds_script=True, spell=literals.either_quote),
-    "swift": Habits(ends_at_lines=True, suffixes=b"?!", spell=_block_margin),
     "elixir": Habits(ends_at_lines=True, signs=b"+-[", spell=_block_margin),
     "crystal": Habits(ends_at_lines=True, signs=b"+-["),
     "vim": Habits(ends_at_lines=True, separators=b"|", worded_lines=_VIM_COMMAND),
-    "kotlin odin awk vb.net vbscript fortran fortranfixed nasm gas": Habits(ends_at_lines=True),
+    "odin awk vb.net vbscript fortran fortranfixed nasm gas": Habits(ends_at_lines=True),
     "perl perl6": Habits(spell=literals.interpolating(rb"[\\$@]")),
     "lua luau dart actionscript actionscript3 solidity": Habits(spell=literals.either_quote),
 }
@@ -114,12 +112,11 @@ def word_starts(tokens: Sequence[bytes], offsets: Sequence[int], text: bytes, ha
 def spaced_operators(
     tokens: Sequence[bytes], offsets: Sequence[int], text: bytes, habits: Habits
 ) -> list[int]:
-    """Which tokens the space around them makes a sign or a suffix."""
+    """Which tokens the space around them makes a sign."""
     return [
         index
         for index, (token, offset) in enumerate(zip(tokens[1:], offsets[1:], strict=True), 1)
-        if (token[0] in habits.signs and _is_sign(text, offset) and _ends_value(tokens[index - 1]))
-        or (len(token) == 1 and token in habits.suffixes and _is_suffix(text, offset))
+        if token[0] in habits.signs and _is_sign(text, offset) and _ends_value(tokens[index - 1])
     ]
 
 
@@ -150,12 +147,6 @@ def _is_sign(text: bytes, offset: int) -> bool:
     """Whether it has a space before it, and opens a bracket or touches a value."""
     is_attached = text[offset] in b"([" or _BEGINS_VALUE.match(text, offset + 1)
     return text[offset - 1] <= ord(" ") and bool(is_attached)
-
-
-def _is_suffix(text: bytes, offset: int) -> bool:
-    """Whether it touches a value before it. `a??b` is one operator, though the lexer cuts it in two."""
-    is_doubled = text[offset + 1 : offset + 2] == text[offset : offset + 1]
-    return not is_doubled and bool(_ENDS_VALUE.match(text[offset - 1 : offset]))
 
 
 def _follow_brackets(token: bytes, opened: list[int]) -> None:

@@ -327,7 +327,7 @@ def _of_tokens(code: Code, source: Source, habits: lexed.Habits) -> Meaning:
     marks = np.zeros(len(texts), np.uint8)
     if habits.separators:
         marks[lexed.word_starts(texts, offsets, source.text, habits)] = _PARTS
-    if habits.signs or habits.suffixes:
+    if habits.signs:
         marks[lexed.spaced_operators(texts, offsets, source.text, habits)] = _PARTS
     if habits.arrays:
         elements, rows = lexed.array_starts(texts, offsets, source.text, habits)

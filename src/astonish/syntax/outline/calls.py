@@ -119,7 +119,7 @@ def _fate(parent: Node, node: Node, reader: Reader) -> tuple[Fate, str]:
         return Fate.RECEIVER, member
     if kind in reader.subscripts:
         return Fate.RECEIVER, "[]"
-    if kind in reader.tests:
+    if reader.is_tested_by(parent, node):
         return Fate.TESTED, ""
     if kind in reader.argument_lists or kind in reader.arguments:
         listed = parent if kind in reader.argument_lists else parent.parent

@@ -217,7 +217,7 @@ class Outline:
                 self._note(tree.node(index), bool(is_test[index]), blocks)
         else:
             code = self.document.read(wanted)[0]
-        for line in lines_of(code, self.source, self.reader.reserved_words):
+        for line in lines_of(code, self.source, self.reader):
             blocks[line.row // _BLOCK_ROWS].lines.append(line)
         for block in blocks.values():
             block.calls.sort(key=lambda call: call.name_node.start_byte)

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from astonish.syntax.code import Category, Code
+from astonish.syntax.languages.records.reader import Reader
 from astonish.syntax.outline.words import WORD
 from astonish.syntax.source import Source
 
 MEMBER_MARKS = frozenset({".", "->", "::", "?.", "?->", "&."})
 _NAME, _STRING, _KEYWORD = int(Category.NAME), int(Category.STRING), int(Category.KEYWORD)
 _UNSAID = (ord(";"), ord("$"))
-_DEFINES = frozenset({"def", "function", "func", "fn", "void", "private", "protected", "public", "static"})
 _DIRECTIVE = re.compile(r"\s*#\s*(?:if|el|endif|\[cfg)")
 _LONGEST_LINE = 2000  # bytes; nobody reads a longer one as code
 
@@ -31,6 +31,7 @@ class Line(NamedTuple):
     columns: tuple[int, ...]  # in characters, from 0
     categories: bytes  # a `Category` for each token
     is_import: bool
+    reader: Reader  # of its language
 
     @property
     def shape(self) -> Shape:
@@ -47,7 +48,7 @@ class Line(NamedTuple):
         """Its names, and those that its strings may interpolate."""
         found = set(self.names)
         for token, category in zip(self.tokens, self.categories, strict=True):
-            if category == _STRING and ("{" in token or "$" in token):
+            if category == _STRING and any(mark in token for mark in self.reader.interpolation_marks):
                 found.update(WORD.findall(token))
         return found
 
@@ -55,7 +56,7 @@ class Line(NamedTuple):
     def defined(self) -> set[str]:
         """The variables that it assigns, and the function that it starts."""
         assigns = next((at for at, token in enumerate(self.tokens) if token in ("=", ":=", "(")), 0)
-        is_function = not _DEFINES.isdisjoint(self.tokens[:assigns])
+        is_function = not self.reader.defining_words.isdisjoint(self.tokens[:assigns])
         if self.tokens[assigns] == "(" and not is_function:
             return set()
         return {
@@ -105,8 +106,8 @@ def tokens_of(lines: Iterable[Line]) -> Tokens:
     return tuple([token for line in lines for token in line.tokens])
 
 
-def lines_of(code: Code, source: Source, reserved: frozenset[str] = frozenset()) -> list[Line]:
-    """Spell out the lines of some code that was read from this source. The `reserved` words are no names."""
+def lines_of(code: Code, source: Source, reader: Reader) -> list[Line]:
+    """Spell out the lines of some code that was read from this source."""
     tokens, rows = code.tokens, code.lines["row"]
     line_of = np.arange(len(rows)).repeat(code.lines["tokens"])
     starts = source.line_starts[rows][line_of] + tokens["column"]
@@ -117,7 +118,7 @@ def lines_of(code: Code, source: Source, reserved: frozenset[str] = frozenset())
     columns, ends = tokens["column"].tolist(), (tokens["column"].astype(int) + tokens["width"]).tolist()
     categories = tokens["category"].tobytes()
     bounds = np.searchsorted(line_of[is_said], np.arange(len(rows) + 1)).tolist()
-    found = []
+    found, reserved = [], reader.reserved_words
     imports = code.lines["is_import"].tolist()
     for row, is_import, first, last in zip(rows.tolist(), imports, bounds, bounds[1:], strict=False):
         raw = source.row(row)
@@ -133,5 +134,15 @@ def lines_of(code: Code, source: Source, reserved: frozenset[str] = frozenset())
             own = bytes(
                 _KEYWORD if token in reserved else kind for token, kind in zip(spelled, own, strict=True)
             )
-        found.append(Line(row, text, spelled, columns=tuple(own_starts), categories=own, is_import=is_import))
+        found.append(
+            Line(
+                row,
+                text,
+                spelled,
+                columns=tuple(own_starts),
+                categories=own,
+                is_import=is_import,
+                reader=reader,
+            )
+        )
     return found

@@ -58,6 +58,11 @@ def part_of_kind(node: Node, *wanted: str) -> Node | None:
     return next((child for child in node.children if child.type in wanted), None)
 
 
+def first_part(node: Node) -> Node | None:
+    """The first named child, if there is one."""
+    return node.named_child(0) if node.named_child_count else None
+
+
 def next_part(node: Node) -> Node | None:
     """The next named sibling that is no comment."""
     following = node.next_named_sibling

@@ -9,7 +9,6 @@ from astonish.syntax.outline.lines import Line, Tokens
 from astonish.syntax.outline.nodes import holds, rows_of, text_of
 
 _OWN = ("self", "this")
-_MEASURES = ("length", "Length", "Count", "size")
 
 
 def subjects_of(file: Outline, condition: Node) -> list[Tokens]:
@@ -60,4 +59,8 @@ def _is_constant_key(line: Line, at: int) -> bool:
 def _is_field(line: Line, at: int) -> bool:
     if at >= len(line.tokens) or not line.is_member(at):
         return False
-    return line.after(at) != "(" and line.tokens[at] not in _MEASURES and not line.tokens[at].endswith("?")
+    return (
+        line.after(at) != "("
+        and line.tokens[at] not in line.reader.measures
+        and not line.tokens[at].endswith("?")
+    )

@@ -22,7 +22,12 @@ _TWIN_MARK = re.compile("^_|a?sync|aio", re.IGNORECASE)
 
 
 def not_awaited(file: Outline, call: Call, census: Census) -> Doubt | None:
-    if file.traits.awaiting.is_enforced or not _has_async(file):
+    awaiting = file.traits.awaiting
+    if awaiting.is_enforced or not _has_async(file):
+        return None
+    if call.owner in awaiting.blocking_objects or (
+        call.name in awaiting.handlers and call.use.fate is Fate.DROPPED
+    ):
         return None
     if call.node.type in file.reader.constructions or is_awaited(file, call) is not False:
         return None

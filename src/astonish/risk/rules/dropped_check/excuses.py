@@ -34,6 +34,7 @@ _GIVES_UP = re.compile(
     r"[{\s]*(?:return|continue|next|break)(?: (?i:none|null|nil|undefined|true|0))?[;}\s]*"
 )
 _TESTS_A_TYPE = re.compile(r"\bis_(?:int|string|bool|array|float|callable)\(|\binstanceof\b")
+_TESTS_FOR_NULL = re.compile(r"[=!]= ?(?:null|nil)\b|NotNull\(")
 _NAMES_A_VALUE = re.compile(r"""['"]""")
 _COPES_WITH_NOTHING = frozenset(
     {"?.", "??", "&.", "?->", "?", "try", "catch", "except", "rescue", "else", "switch", "match"}
@@ -66,6 +67,7 @@ def is_excused(loss: Loss, exposed: Line, reading: Reading) -> bool:
         or _is_handled_otherwise(loss, last_row)
         or _is_part_of_new_logic(loss)
         or _is_left_to_a_declared_type(loss)
+        or _is_left_to_the_compiler(loss, exposed)
         or _has_moved(loss, reading)
         or _is_left_to_a_callee(loss, reading)
         or _is_the_point_of_the_change(loss, reading)
@@ -156,6 +158,13 @@ def _is_left_to_a_declared_type(loss: Loss) -> bool:
     function = loss.edited.new.function_at(loss.rewrite.new_rows.start)
     parameters = function.parameters if function else []
     return any(one.type and one.name.lstrip("$") in loss.names for one in parameters)
+
+
+def _is_left_to_the_compiler(loss: Loss, exposed: Line) -> bool:
+    """Whether it tested for null, and the code compiles only because the value cannot be null."""
+    if not loss.old.traits.is_null_safe or not _TESTS_FOR_NULL.search(one_line(loss.condition)):
+        return False
+    return not any(re.search(rf"\b{re.escape(name)}!(?!=)", exposed.text) for name in loss.names)
 
 
 def _is_set_after(loss: Loss, new_row: int) -> bool:

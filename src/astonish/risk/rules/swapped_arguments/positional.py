@@ -182,6 +182,7 @@ def _by_definition(file: Outline, call: Call, pair: _Pair, uses: _Uses, is_new: 
             _stems(first.name),
         )
         is_vague = first.type != second.type or min(map(len, one | other)) < 2
+        is_vague |= _names_a_third_parameter(mention, pair)
         is_vague |= is_out_parameter == [True, False]  # a destination comes first, whatever it is called
         if (fit == 2 and (are_the_very_names or not is_vague)) or (
             fit == 1
@@ -192,6 +193,13 @@ def _by_definition(file: Outline, call: Call, pair: _Pair, uses: _Uses, is_new: 
             reason = f"the parameters there are {quoted(first.name)} and {quoted(second.name)}"
             return _doubt(file, call, pair, reason, [mention])
     return None
+
+
+def _names_a_third_parameter(mention: Mention, pair: _Pair) -> bool:
+    """Whether an argument has the very name of a parameter elsewhere, as in a call of another function."""
+    parameters = mention.definition.parameters if mention.definition else []
+    others = {_stems(one.name) for place, one in enumerate(parameters) if place not in pair.places}
+    return pair.first_words in others or pair.second_words in others
 
 
 def _gathers_the_second(definition: Definition, call: Call, pair: _Pair) -> bool:

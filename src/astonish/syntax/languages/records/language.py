@@ -2,7 +2,7 @@
 
 import importlib
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cache
@@ -21,6 +21,7 @@ from astonish.syntax.languages.records.traits import Traits
 from astonish.syntax.layout.notes import Layout
 
 NO_SPANS = np.empty((0, 2), np.int32)
+_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 BARE = ("", "")
 IN_A_CLASS = ("class C { ", "\n}")  # the text before a snippet stays on its first line
 
@@ -30,7 +31,16 @@ class Mask(NamedTuple):
 
     apply: Callable[[bytes], tuple[bytes, Array]]  # a text of the same length, and the spans that it hides
     tokens_in: Callable[[bytes, int, int], Iterator[tuple[str, int, int]]]  # a span's kinds, starts and ends
+    skips_after_errors: bool = False  # the grammar may then leave text out of its tree, which is hidden too
     hides_markup: bool = False  # which rules leave alone, and in which an edit may change how any row reads
+
+
+def blanked(text: bytes, spans: Sequence[tuple[int, int]]) -> tuple[bytes, Array]:
+    """What a mask gives: the text with spaces in some sorted spans, and those spans."""
+    shown = bytearray(text)
+    for start, end in spans:
+        shown[start:end] = text[start:end].translate(_BLANKS)
+    return bytes(shown), np.array(spans, np.int32).reshape(-1, 2)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from astonish.syntax.outline.nodes import field
+from astonish.syntax.outline.nodes import field, first_part
 
 _LONGEST = 200  # bytes
 
@@ -43,4 +43,4 @@ class Naming:
         """For a closure that is passed to a call: what is called, and the call's first argument."""
         if parent.type not in ("arguments", "argument_list"):
             return None, None
-        return field(grandparent, "function"), parent.named_child(0)
+        return field(grandparent, "function"), first_part(parent)

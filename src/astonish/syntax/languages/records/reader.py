@@ -5,7 +5,17 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from astonish.syntax.outline.nodes import ancestors, bare, field, kinds, one_line, parts, squeezed, text_of
+from astonish.syntax.outline.nodes import (
+    ancestors,
+    bare,
+    field,
+    first_part,
+    kinds,
+    one_line,
+    parts,
+    squeezed,
+    text_of,
+)
 
 # Where a qualified, indexed or generic name keeps the part that says what it is.
 _LAST_PART = ("field", "property", "attribute", "method", "name", "function", "argument", "operand", "value")
@@ -41,6 +51,9 @@ class Reader:
     # Names
     names = kinds("identifier")
     reserved_words = kinds("")  # that the grammar takes for names
+    defining_words = kinds("def fn func function private protected public static void")  # start a function
+    measures = kinds("Count Length length size")  # members that only say how much there is
+    interpolation_marks: tuple[str, ...] = ("{", "$")  # a string without any has no names in it
     wrappers = kinds("")  # they stand for their only part
     named_by_first_part = kinds("")  # as `a<T>` is
     named_by_last_part = kinds("")  # as `await a` is
@@ -103,19 +116,22 @@ class Reader:
             node = self.naming_part(node)
         return node
 
+    def is_type(self, leaf: Node) -> bool:
+        return "type" in leaf.type
+
     def naming_part(self, node: Node) -> Node | None:
         """The child that has an expression's last name."""
         if node.type in self.wrappers or node.type in self.named_by_last_part:
             return next(reversed(parts(node)), None)
         if node.type in self.named_by_first_part:
-            return node.named_child(0)
+            return first_part(node)
         return None if node.type in self.nameless else field(node, *_LAST_PART)
 
     def called_name(self, call: Node) -> Node | None:
         """None where what is called has no name, as with the result of another call."""
         callee = field(call, "function", "method", "name", "constructor", "macro", "type")
         if callee is None and call.type in self.constructions:
-            callee = call.named_child(0)
+            callee = first_part(call)
         return None if callee is None or callee.type.startswith("call") else self.last_name(callee)
 
     def start_of_receiver(self, call: Node) -> int:
@@ -159,6 +175,9 @@ class Reader:
         receiver = field(parent, "object", "receiver", "operand", "expression", "argument", "value")
         member = field(parent, "property", "attribute", "field", "method", "name")
         return text_of(member) if member is not None and receiver == value else ""
+
+    def is_tested_by(self, parent: Node, value: Node) -> bool:
+        return parent.type in self.tests
 
     def is_return(self, node: Node) -> bool:
         return node.type in self.returns
@@ -269,5 +288,5 @@ class Reader:
         node: Node | None = parameter
         while node is not None and node.type not in self.names:
             inner = field(node, "name", "pattern", "declarator", "left")
-            node = inner or (node.named_child(0) if node.type in self.parameter_wrappers else None)
+            node = inner or (first_part(node) if node.type in self.parameter_wrappers else None)
         return [bare(text_of(node)) if node else ""]

@@ -12,6 +12,8 @@ class Awaiting:
     is_suffix: bool = False  # it is written `f().await`
     is_often_passed: bool = False  # all sorts of functions take a future
     is_immediate: bool = False  # a call is awaited where it is made, and not returned or kept in a field
+    handlers: tuple[str, ...] = ()  # methods of a promise that see to its failure, after which it may be left
+    blocking_objects: tuple[str, ...] = ()  # in lower case: built in, with no method that gives a promise
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +28,7 @@ class Traits:
     enforces_type_hints: bool = False  # a parameter's optional type is checked when the code runs
     passes_the_receiver: bool = False  # `Base.method(self, a)` is a call of a method
     implicit_self: bool = False  # fields and methods are named without their object
+    has_implicit_members: bool = False  # a bare `.name` is a member of the type that its place needs
     has_global_functions: bool = False  # a bare name means the same function in every file
 
     # Results
@@ -41,5 +44,6 @@ class Traits:
     body_starts_below: bool = False  # a function's body has no bracket on the line of its signature
     dot_joins_strings: bool = False  # and takes no member
     variable_in_strings: str = ""  # where variables stand inside strings: a pattern whose group is the name
+    before_an_extension: bytes = b""  # a pattern for a line up to a defined name that has a dot before it
     checking_words: frozenset[str] = frozenset()  # beyond those of most languages, such as `if` and `assert`
     inline_tests: bytes = b""  # a pattern for the start of the tests that end a file
