@@ -16,7 +16,7 @@ import numpy as np
 from timing import timed
 
 import astonish
-from astonish.corpus.encoding import read_text
+from astonish.corpus.text import read_text
 
 ASTONISH = [sys.executable, "-m", "astonish"]
 TRAIN_TOKENS, TEST_TOKENS = 7_000_000, 5_500_000

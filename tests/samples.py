@@ -3,7 +3,8 @@
 import random
 
 from astonish.corpus.arrays import Corpus, Entry
-from astonish.corpus.encoding import encode_code, encode_text
+from astonish.corpus.encoding import encode_code
+from astonish.corpus.text import encode_text
 from astonish.syntax.source import Source
 
 

@@ -13,9 +13,10 @@ from astonish.core.progress import Progress, silent
 from astonish.core.types import Paths, StrPath
 from astonish.corpus.arrays import TEXT, Corpus, Entry
 from astonish.corpus.discovery import discover
-from astonish.corpus.encoding import encode_code, encode_text, read_text
+from astonish.corpus.encoding import encode_code
 from astonish.corpus.loading import load_project
 from astonish.corpus.prefixes import PrefixReader
+from astonish.corpus.text import encode_text, read_text
 from astonish.corpus.vocabulary import Vocabulary
 from astonish.models.catalogue import chosen_model, fit
 from astonish.models.protocol import Model, NextTokenModel, Spec

@@ -7,7 +7,8 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 import zstandard
-from numba.extending import register_jitable
+from llvmlite import ir
+from numba.extending import intrinsic, overload, register_jitable
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -40,6 +41,33 @@ def helper(function: _Function) -> _Function:
 def vectorised(function: _Function) -> _Function:
     """For float loops: it may fuse a multiply with an add, and dividing by zero raises nothing."""
     return compiled(function, fastmath={"contract"}, error_model="numpy")
+
+
+def prefetch(table: Array, row: int) -> None:
+    """In a compiled loop, start to fetch a row from memory, so that it is at hand some steps later."""
+
+
+@overload(prefetch, inline="always")  # type: ignore[untyped-decorator]
+def _compiled_prefetch(table: Any, row: Any) -> Any:
+    def fetch(table: Any, row: Any) -> None:
+        _prefetch_address(table.ctypes.data + row * table.strides[0])
+
+    return fetch
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _prefetch_address(typing_context: Any, address: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer, whole = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, whole, whole, whole])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+        for_reading, into_all_caches, of_data = whole(0), whole(3), whole(1)
+        builder.call(
+            function, [builder.inttoptr(arguments[0], pointer), for_reading, into_all_caches, of_data]
+        )
+        return context.get_dummy_value()
+
+    return numba.types.void(numba.types.intp), generate
 
 
 def in_batches(items: Array, sizes: Array, room: int) -> list[Array]:

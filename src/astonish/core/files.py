@@ -27,12 +27,16 @@ def reading(path: Path) -> Iterator[io.BufferedIOBase]:
 
 
 def read_limited(path: Path, most: int) -> bytes:
-    """A file is measured before any of it is kept, so that a refusal takes no memory. A pipe cannot be."""
+    """Read a whole file, or refuse it.
+
+    A file is measured before any of it is kept, so that a refusal takes no memory. A pipe cannot be.
+    """
     with reading(path) as stream:
         if stream.seekable():
             if stream.seek(most) == most and stream.read(1):
                 raise _too_large(path, most)
             stream.seek(0)
+            return stream.read()
         content = io.BytesIO()
         while piece := stream.read(_PIECE):  # asking for the limit at once would reserve that much
             if content.write(piece) and content.tell() > most:

@@ -27,6 +27,6 @@ def norms_by_kind(
 
 def z_by_kind(values: Array, kinds: Array, norms: Array) -> Array:
     """How many standard deviations each value lies above the mean of its kind."""
-    mean, square = norms[kinds].T
-    z: Array = (values - mean) / np.sqrt(np.maximum(square - mean**2, _LEAST_VARIANCE))
+    mean, square = norms.T
+    z: Array = (values - mean[kinds]) / np.sqrt(np.maximum(square - mean**2, _LEAST_VARIANCE))[kinds]
     return z

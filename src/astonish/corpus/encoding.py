@@ -1,22 +1,13 @@
-"""One file or snippet as a corpus of one document."""
+"""One file of code as a corpus of one document."""
 
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
-from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 
 from astonish.core.arrays import Array, compiled
-from astonish.core.errors import AstonishError
-from astonish.core.files import read_limited
-from astonish.core.jobs import worker_count
-from astonish.core.limits import MAX_TEXT_BYTES
-from astonish.corpus.arrays import TABS, TEXT, Corpus, Entry, digest_of
-from astonish.corpus.vocabulary import END, RESERVED, START, UNKNOWN, Vocabulary
+from astonish.corpus.arrays import TABS, Corpus, Entry, digest_of
+from astonish.corpus.vocabulary import RESERVED, UNKNOWN, Vocabulary
 from astonish.syntax.antlr import AntlrParser, located
-from astonish.syntax.code import Category, classify
-from astonish.syntax.decoding import as_utf8
+from astonish.syntax.code import classify
 from astonish.syntax.document import Document
 from astonish.syntax.functions import Function, distinct, locate
 from astonish.syntax.languages import LANGUAGES, roles
@@ -24,51 +15,9 @@ from astonish.syntax.lexing import lex
 from astonish.syntax.source import Source
 from astonish.syntax.tree import SyntaxTree
 
-_NO_TREE = np.empty(0, np.uint16), np.empty(0, np.uint16), np.empty(0, np.int32), np.empty(0, np.int32)
-_SPACES = np.isin(np.arange(256), list(b"\0\t\n\v\f\r "))
-_LETTERS = np.array([byte > 127 or bytes([byte]).isalnum() for byte in range(256)])
-_TAB, _NEWLINE, _SPACE = b"\t\n "
-_TEXT_AT_ONCE = 1 << 20
-
-
-def read_text(path: Path) -> bytes:
-    content = read_limited(path, MAX_TEXT_BYTES)
-    if b"\0" in content[:2000] and b"\0" in (content := as_utf8(content))[:2000]:
-        raise AstonishError(f"{path} is binary, and not text")
-    content = content.removeprefix(b"\xef\xbb\xbf")
-    return content if b"\n" in content else content.replace(b"\r", b"\n")
-
-
-def encode_text(content: bytes, entry: Entry, jobs: int | None = 1) -> Corpus:
-    """One sentence a line, split on white space."""
-    cuts = [0]
-    while cuts[-1] < len(content):
-        cuts.append(content.find(b"\n", cuts[-1] + _TEXT_AT_ONCE) + 1 or len(content))
-    text = np.frombuffer(content, np.uint8)
-    with ThreadPoolExecutor(worker_count(jobs)) as threads:
-        parts = list(threads.map(_encode_sentences, (text[start:end] for start, end in pairwise(cuts))))
-    lines = 0
-    for part in parts:
-        part.line[:] += lines
-        lines = int(part.line[-1])
-    whole = Corpus.join(parts)
-    entry = entry._replace(
-        digest=digest_of(whole.vocabulary, whole.tokens), tokens=len(whole.tokens), lines=lines
-    )
-    return replace(whole, entries=[entry])
-
-
-def _encode_sentences(text: Array) -> Corpus:
-    starts, ends, line = split_words(text)
-    vocabulary, tokens = Vocabulary.of_spans(text, starts, ends)
-    if ((tokens == START) | ((tokens == END) & (starts < ends))).any():
-        # Sentences that carry their own markers: the line ends say the same.
-        keep = (tokens > START) | (starts == ends)
-        tokens, line = tokens[keep], line[keep]
-    has_letter = np.logical_or.reduceat(_LETTERS[vocabulary.text], vocabulary.offsets[:-1])
-    has_letter[END] = False
-    category = np.where(has_letter, Category.NAME.value, Category.SEPARATOR.value).astype(np.uint8)[tokens]
-    return Corpus(TEXT, [], vocabulary, tokens, category, line, np.zeros_like(category), *_NO_TREE)
+NO_TREE = np.empty(0, np.uint16), np.empty(0, np.uint16), np.empty(0, np.int32), np.empty(0, np.int32)
+SPACES = np.isin(np.arange(256), list(b"\0\t\n\v\f\r "))
+_TAB, _SPACE = b"\t "
 
 
 def encode_code(
@@ -126,7 +75,7 @@ def token_mask(tree: SyntaxTree, body: tuple[int, int]) -> Array:
     found: Array = tree.is_leaf & (tree.start >= body[0]) & (tree.end <= body[1])
     text = tree.source.text
     leaves = np.flatnonzero(found)
-    for leaf in leaves[_SPACES[np.frombuffer(text, np.uint8)[tree.start[leaves]]]].tolist():
+    for leaf in leaves[SPACES[np.frombuffer(text, np.uint8)[tree.start[leaves]]]].tolist():
         found[leaf] = not text[tree.start[leaf] : tree.end[leaf]].isspace()
     return found
 
@@ -147,7 +96,7 @@ def corpus_of_spans(
     role: Array,
     start: Array,
     end: Array,
-    tree: tuple[Array, ...] = _NO_TREE,
+    tree: tuple[Array, ...] = NO_TREE,
 ) -> Corpus:
     text = np.frombuffer(source.text, np.uint8)
     vocabulary, tokens = Vocabulary.of_spans(text, np.append(start, 0), np.append(end, 0))
@@ -197,24 +146,3 @@ def _gaps(text: Array, start: Array) -> Array:
             gaps[token] += 1
         gaps[token] += TABS * (blank == _TAB)
     return gaps
-
-
-@compiled
-def split_words(text: Array) -> tuple[Array, Array, Array]:
-    """Spans and line numbers. Each line ends with an empty span."""
-    most = len(text) + 2  # pages that are never written cost nothing
-    starts, ends, lines = np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most, np.int32)
-    count, line, offset = 0, 1, 0
-    while offset < len(text):
-        start = offset
-        while offset < len(text) and not _SPACES[text[offset]]:
-            offset += 1
-        if offset > start:
-            starts[count], ends[count], lines[count] = start, offset, line
-            count += 1
-        if offset >= len(text) - 1 or text[offset] == _NEWLINE:
-            starts[count], ends[count], lines[count] = 0, 0, line
-            count += 1
-            line += 1
-        offset += 1
-    return starts[:count], ends[:count], lines[:count]

@@ -13,11 +13,11 @@ from astonish.core.progress import Progress, silent
 from astonish.core.tables import NoHeader
 from astonish.corpus.arrays import TEXT, Corpus
 from astonish.corpus.discovery import TABLE, check_language, discover, project_of
-from astonish.corpus.encoding import encode_text, read_text
 from astonish.corpus.reading import Parsed, Reading, entry_of, name_of, parse_through_cache
 from astonish.corpus.rows import Columns, Rows, language_named
 from astonish.corpus.sampling import some_folders
 from astonish.corpus.sources import Code, sort_out
+from astonish.corpus.text import encode_text, read_text
 from astonish.syntax.antlr import AntlrParser
 
 if TYPE_CHECKING:

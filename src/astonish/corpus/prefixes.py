@@ -4,7 +4,8 @@ import numpy as np
 from rapidfuzz.distance import Prefix
 
 from astonish.corpus.arrays import TEXT, Corpus, Entry
-from astonish.corpus.encoding import corpus_of_spans, encode_code, encode_text, token_mask
+from astonish.corpus.encoding import corpus_of_spans, encode_code, token_mask
+from astonish.corpus.text import encode_text
 from astonish.syntax.document import Document, Hunk
 from astonish.syntax.languages import LANGUAGES, roles
 from astonish.syntax.source import Source

@@ -21,9 +21,10 @@ from astonish.core.storage import load_arrays, prefixed, save_arrays, under
 from astonish.core.tables import NoHeader
 from astonish.corpus.arrays import TEXT, Corpus, Entry
 from astonish.corpus.discovery import Found
-from astonish.corpus.encoding import encode_by_antlr, encode_code, encode_text
+from astonish.corpus.encoding import encode_by_antlr, encode_code
 from astonish.corpus.rows import Rows, language_of_row
 from astonish.corpus.snippets import encode_snippets
+from astonish.corpus.text import encode_text
 from astonish.corpus.treebanks import TREEBANKS, encode_treebank
 from astonish.syntax.antlr import AntlrParser, Rejected
 from astonish.syntax.detection import UNKNOWN_LANGUAGE, is_language, why_unreadable, why_unscorable

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 
 import numpy as np
 
-from astonish.core.arrays import Array, compiled
+from astonish.core.arrays import Array, compiled, helper, inlined, prefetch
 
 END, START, UNKNOWN = range(3)
 RESERVED = (b"</s>", b"<s>", b"<unk>")  # every vocabulary begins with these, in KenLM's spelling
 _RESERVED_TEXT = np.frombuffer(b"".join(RESERVED), np.uint8)
 _RESERVED_OFFSETS = np.cumsum([0, *map(len, RESERVED)])
+EMPTY_HASH = np.uint64(0xCBF29CE484222325)  # of a word before its first byte
+_AHEAD = 8  # words whose slots are being fetched
 
 
 @dataclass(frozen=True)
@@ -31,20 +33,23 @@ class Vocabulary:
     def of_spans(cls, text: Array, starts: Array, ends: Array) -> tuple["Vocabulary", Array]:
         """The vocabulary of `text[start:end]` for each span, and each span's number. An empty span is END."""
         starts, ends = starts.astype(np.int64, copy=False), ends.astype(np.int64, copy=False)
-        text = text.view()
-        text.flags.writeable = False  # one array type, and so one compilation
-        reserved = _hash_spans(_RESERVED_TEXT, _RESERVED_OFFSETS[:-1], _RESERVED_OFFSETS[1:])
-        numbers, hashes, first = _number(reserved, _hash_spans(text, starts, ends))
-        lengths = ends[first] - starts[first]
-        offsets = np.append(_RESERVED_OFFSETS, _RESERVED_OFFSETS[-1] + lengths.cumsum())
-        return cls(np.append(_RESERVED_TEXT, text[ranges(starts[first], lengths)]), offsets, hashes), numbers
+        text = read_only(text)
+        numbers, hashes, first = numbered_words(_hash_spans(text, starts, ends))
+        return cls.of_first_uses(text, starts[first], ends[first], hashes), numbers
+
+    @classmethod
+    def of_first_uses(cls, text: Array, starts: Array, ends: Array, hashes: Array) -> "Vocabulary":
+        """The vocabulary whose words, after the reserved ones, are these spans. `hashes` has them all."""
+        offsets = np.append(_RESERVED_OFFSETS, _RESERVED_OFFSETS[-1] + (ends - starts).cumsum())
+        return cls(np.append(_RESERVED_TEXT, _joined(text, starts, ends)), offsets, hashes)
 
     @classmethod
     def merge(cls, parts: Sequence["Vocabulary"]) -> tuple["Vocabulary", list[Array]]:
         """One vocabulary, and for each part the new numbers of its tokens."""
         lengths = np.concatenate([np.diff(part.offsets) for part in parts])
-        ends = lengths.cumsum()
-        merged, numbers = cls.of_spans(np.concatenate([part.text for part in parts]), ends - lengths, ends)
+        numbers, hashes, first = numbered_words(np.concatenate([part.hashes for part in parts]))
+        ends, text = lengths.cumsum()[first], np.concatenate([part.text for part in parts])
+        merged = cls.of_first_uses(text, ends - lengths[first], ends, hashes)
         return merged, np.split(numbers, np.cumsum([len(part) for part in parts[:-1]]))
 
     def __len__(self) -> int:
@@ -58,9 +63,9 @@ class Vocabulary:
         return [text[start:end] for start, end in pairwise(offsets)]
 
     def take(self, numbers: Array) -> "Vocabulary":
-        lengths = self.offsets[numbers + 1] - self.offsets[numbers]
-        text = self.text[ranges(self.offsets[numbers], lengths)]
-        return Vocabulary(text, np.append(0, lengths.cumsum()), self.hashes[numbers])
+        starts, ends = self.offsets[numbers], self.offsets[numbers + 1]
+        text = _joined(self.text, starts, ends)
+        return Vocabulary(text, np.append(0, (ends - starts).cumsum()), self.hashes[numbers])
 
     def used_by(self, tokens: Array) -> tuple["Vocabulary", Array]:
         """Only the words that occur, and the tokens numbered anew."""
@@ -117,41 +122,109 @@ def numbered(hashes: Array) -> tuple[Array, Array, Array]:
     return _number(np.empty(0, np.uint64), hashes)
 
 
+def numbered_words(hashes: Array) -> tuple[Array, Array, Array]:
+    """As `numbered`, but the reserved words come first and have no first occurrence. A hash of 0 is END."""
+    return _number(_reserved_hashes(), hashes)
+
+
+def read_only(array: Array) -> Array:
+    """A view that cannot be written to, so that a loop is compiled for one type of array and not for two."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+@cache
+def _reserved_hashes() -> Array:
+    return _hash_spans(_RESERVED_TEXT, _RESERVED_OFFSETS[:-1], _RESERVED_OFFSETS[1:])
+
+
+@inlined
+def with_byte(unfinished: np.uint64, byte: int) -> np.uint64:
+    """One step of a word's hash, which is FNV-1a."""
+    return (unfinished ^ np.uint64(byte)) * np.uint64(0x100000001B3)
+
+
+@inlined
+def finished(unfinished: np.uint64) -> np.uint64:
+    """A word's hash, once it has all its bytes. It is never 0."""
+    return (unfinished ^ (unfinished >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15) | np.uint64(1)
+
+
 @compiled
 def _hash_spans(text: Array, starts: Array, ends: Array) -> Array:
     hashes = np.zeros(len(starts), np.uint64)
     for span in range(len(starts)):
         if starts[span] < ends[span]:
-            value = np.uint64(0xCBF29CE484222325)
+            value = EMPTY_HASH
             for offset in range(starts[span], ends[span]):
-                value = (value ^ np.uint64(text[offset])) * np.uint64(0x100000001B3)
-            hashes[span] = (value ^ (value >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15) | np.uint64(1)
+                value = with_byte(value, text[offset])
+            hashes[span] = finished(value)
     return hashes
+
+
+def _joined(text: Array, starts: Array, ends: Array) -> Array:
+    return _copy_spans(
+        read_only(text), starts.astype(np.int64, copy=False), ends.astype(np.int64, copy=False)
+    )
+
+
+@compiled
+def _copy_spans(text: Array, starts: Array, ends: Array) -> Array:
+    joined, size = np.empty((ends - starts).sum(), np.uint8), 0
+    for span in range(len(starts)):
+        for offset in range(starts[span], ends[span]):
+            joined[size] = text[offset]
+            size += 1
+    return joined
 
 
 @compiled
 def _number(reserved: Array, hashes: Array) -> tuple[Array, Array, Array]:
     """Each hash's number, the distinct hashes, and where those after the reserved ones first occur."""
-    numbers, first = np.zeros(len(hashes), np.int32), np.empty(len(hashes), np.int64)
-    distinct = np.empty(len(hashes) + len(reserved), np.uint64)
-    count = len(reserved)
+    numbers, first = np.empty(len(hashes), np.int32), np.empty(len(hashes) + len(reserved), np.int64)
+    distinct = np.empty(len(first), np.uint64)
+    done, count, size = 0, len(reserved), 256
     distinct[:count] = reserved
-    slots, mask = np.empty(0, np.int32), 0
-    for span in range(len(hashes)):
-        if 2 * count >= len(slots):
-            slots = np.full(max(4 * len(slots), 1024), -1, np.int32)
-            mask = len(slots) - 1
-            for number in range(count):
-                slot = int(np.int64(distinct[number] >> np.uint64(33))) & mask
-                while slots[slot] >= 0:
-                    slot = (slot + 1) & mask
-                slots[slot] = number
-        if hashes[span]:
-            slot = int(np.int64(hashes[span] >> np.uint64(33))) & mask
-            while slots[slot] >= 0 and distinct[slots[slot]] != hashes[span]:
-                slot = (slot + 1) & mask
-            if slots[slot] < 0:
-                slots[slot], distinct[count], first[count - len(reserved)] = count, hashes[span], span
-                count += 1
-            numbers[span] = slots[slot]
-    return numbers, distinct[:count].copy(), first[: count - len(reserved)].copy()
+    while size < len(hashes) // 8:  # few texts have fewer distinct words than that calls for
+        size *= 2
+    while done < len(hashes):
+        slots = np.zeros((size, 2), np.uint64)  # a hash and its number
+        for number in range(count):
+            slot = _slot_of(slots, distinct[number])
+            slots[slot, 0], slots[slot, 1] = distinct[number], number
+        done, count = _number_until_full(slots, hashes, done, count, numbers, distinct, first)
+        size *= 4
+    return numbers, distinct[:count].copy(), first[len(reserved) : count].copy()
+
+
+@inlined
+def _home(slots: Array, key: np.uint64) -> np.uint64:
+    return (key >> np.uint64(33)) & np.uint64(len(slots) - 1)
+
+
+@inlined
+def _slot_of(slots: Array, key: np.uint64) -> np.uint64:
+    slot = _home(slots, key)
+    while slots[slot, 0] != key and slots[slot, 0] != 0:
+        slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
+    return slot
+
+
+@helper
+def _number_until_full(
+    slots: Array, hashes: Array, start: int, count: int, numbers: Array, distinct: Array, first: Array
+) -> tuple[int, int]:
+    """Number the hashes from `start` on. Returns how many are done, and how many are distinct."""
+    end_hash = distinct[END]
+    for place in range(start, len(hashes)):
+        prefetch(slots, _home(slots, hashes[min(place + _AHEAD, len(hashes) - 1)]))
+        key = hashes[place] if hashes[place] else end_hash
+        slot = _slot_of(slots, key)
+        if not slots[slot, 0]:
+            if 2 * count >= len(slots):
+                return place, count
+            slots[slot, 0], slots[slot, 1], distinct[count], first[count] = key, count, key, place
+            count += 1
+        numbers[place] = slots[slot, 1]
+    return len(hashes), count

@@ -48,30 +48,29 @@ class Lines:
 
     def __init__(self, corpus: Corpus, bits: Bits) -> None:
         self._corpus, self._bits = corpus, bits.total
-        begins = np.ones(len(corpus.line), bool)
-        np.not_equal(corpus.line[1:], corpus.line[:-1], out=begins[1:])
-        begins[corpus.starts[:-1]] = True
-        self._first = np.flatnonzero(begins)
-        self._stop = np.append(self._first[1:], len(begins))
-        self._document = np.searchsorted(corpus.starts, self._first, "right") - 1
+        self._first, self._total, capped = _by_line(
+            corpus.line, corpus.starts, self._bits, corpus.language != TEXT
+        )
+        self._stop = np.append(self._first[1:], len(corpus.tokens))
         self._kind = np.zeros(len(self._first), np.intp)
         self._is_bracket = np.zeros(len(self._first), bool)
         if corpus.language != TEXT:
-            ends = corpus.starts[1:] - 1
-            self._bits = self._bits.copy()
-            self._bits[ends] = 0
-            self._stop[np.searchsorted(self._stop, ends + 1)] -= 1
+            self._stop[np.searchsorted(self._stop, corpus.starts[1:])] -= 1  # END is no part of a line
             nodes = node_of_token(corpus)
             self._kind = corpus.label[common_ancestors(corpus.up, nodes[self._first], nodes[self._stop - 1])]
             closes = np.isin(corpus.tokens, corpus.vocabulary.numbers_of(_CLOSING_WORDS))
             says_nothing = (corpus.category == Category.SEPARATOR.value) | closes
             self._is_bracket = np.logical_and.reduceat(says_nothing, self._first)
-        self._total, capped = _sums(self._bits, self._first)
         mean = capped / (self._stop - self._first)
-        usual = np.array([mean.mean(), (mean**2).mean()])
+        usual = np.array([mean.sum(), np.einsum("i,i", mean, mean)]) / len(mean)
         self._z = z_by_kind(mean, self._kind, norms_by_kind(mean, self._kind, 0, usual, _PRIOR_LINES))
         # Where a block ends may be a surprise, but there is nothing on that line to look at.
         self._z[self._is_bracket] = np.minimum(self._z[self._is_bracket], 0)
+
+    @property
+    def bits(self) -> float:
+        """The bits of all the lines."""
+        return float(self._total.sum())
 
     def __len__(self) -> int:
         return len(self._first)
@@ -87,7 +86,7 @@ class Lines:
                 corpus.vocabulary[token].decode(errors="replace") for token in corpus.tokens[span].tolist()
             )
             yield ScoredLine(
-                path=corpus.entries[self._document[index]].path,
+                path=corpus.entries[np.searchsorted(corpus.starts, span.start, "right") - 1].path,
                 line=int(corpus.line[span.start]),
                 bits=finite(self._total[index]),
                 z=round(float(self._z[index]), 3),
@@ -104,7 +103,8 @@ class Lines:
         if not (found := [(index, *one) for index, entry in enumerate(entries) for one in entry.functions]):
             return
         document, first, last = np.array([(index, first, last) for index, _, first, last, _ in found]).T
-        places = self._document << 32 | self._corpus.line[self._first]
+        owners = np.searchsorted(self._corpus.starts, self._first, "right") - 1
+        places = owners << 32 | self._corpus.line[self._first]
         start = np.searchsorted(places, document << 32 | first)
         stop = np.searchsorted(places, document << 32 | last, "right")
 
@@ -140,11 +140,18 @@ def _highest(keys: Array, top: int) -> Array:
 
 
 @compiled
-def _sums(bits: Array, firsts: Array) -> tuple[Array, Array]:
-    """Each line's bits; and the same with no token above the cap."""
-    total, capped = np.zeros(len(firsts)), np.zeros(len(firsts))
-    for line in range(len(firsts)):
-        for token in range(firsts[line], firsts[line + 1] if line + 1 < len(firsts) else len(bits)):
-            total[line] += bits[token]
-            capped[line] += min(bits[token], _TOKEN_BITS_CAP)
-    return total, capped
+def _by_line(line: Array, starts: Array, bits: Array, are_ends_free: bool) -> tuple[Array, Array, Array]:
+    """For each line: its first token, its bits, and those with no token above the cap."""
+    most = len(line)  # pages that are never written cost nothing
+    firsts, totals, capped, count = np.empty(most, np.int64), np.empty(most), np.empty(most), 0
+    for document in range(len(starts) - 1):
+        token, end = np.uint64(starts[document]), np.uint64(starts[document + 1] - are_ends_free)
+        while token < end:
+            firsts[count], number, total, capped_total = token, line[token], 0.0, 0.0
+            while token < end and line[token] == number:
+                total += bits[token]
+                capped_total += min(bits[token], _TOKEN_BITS_CAP)
+                token += np.uint64(1)
+            totals[count], capped[count] = total, capped_total
+            count += 1
+    return firsts[:count], totals[:count], capped[:count]

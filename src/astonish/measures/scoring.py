@@ -87,7 +87,7 @@ def score(
     tokens = sum(part.corpus.counted_tokens for part in scored)
     return Scores(
         model=chosen.name if isinstance(chosen, Spec) else chosen.spec.name,
-        bits_per_token=finite(sum(bits.sum(corpus) for corpus, bits in scored) / tokens),
+        bits_per_token=finite(sum(table.bits for table in tables) / tokens),
         tokens=tokens,
         lines=sorted(lines, key=surprise, reverse=True)[: top or None],
         functions=sorted(functions, key=surprise, reverse=True)[: top or None],

@@ -3,12 +3,10 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
-import numpy as np
-
 from astonish.core.arrays import Array
 from astonish.core.errors import AstonishError, check_choice
 from astonish.core.limits import MAX_ORDER
-from astonish.corpus.arrays import TEXT, Corpus
+from astonish.corpus.arrays import Corpus
 from astonish.corpus.vocabulary import Vocabulary
 
 COUNT_MODELS = ("unigram", "ngram", "cache", "mix", "tree")
@@ -90,11 +88,6 @@ class Bits(NamedTuple):
     @property
     def total(self) -> Array:
         return self.tokens if self.structure is None else self.tokens + self.structure
-
-    def sum(self, corpus: Corpus) -> float:
-        """The bits of a corpus's counted tokens."""
-        free = 0.0 if corpus.language == TEXT else self.total[corpus.starts[1:] - 1].sum(dtype=float)
-        return float(self.total.sum(dtype=float) - free) if np.isfinite(free) else np.inf
 
     def mean(self, counted: Array) -> float:
         """Bits for each counted token. All of the structure is charged to those, whichever they are."""

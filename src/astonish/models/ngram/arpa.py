@@ -7,12 +7,13 @@ from urllib.parse import unquote_to_bytes
 
 import numpy as np
 
-from astonish.core.arrays import Array
+from astonish.core.arrays import Array, compiled
 from astonish.core.errors import AstonishError
 from astonish.core.files import replacing
 from astonish.core.limits import MAX_ORDER
 from astonish.corpus.arrays import TEXT
-from astonish.corpus.encoding import read_text, split_words
+from astonish.corpus.encoding import SPACES
+from astonish.corpus.text import read_text
 from astonish.corpus.vocabulary import RESERVED, START, UNKNOWN, Vocabulary
 from astonish.models.ngram.estimation import Level
 from astonish.models.ngram.model import NgramModel
@@ -108,7 +109,7 @@ class _Section:
     def __init__(self, path: Path, content: bytes, start: int, end: int, order: int, count: int) -> None:
         self._path, self._first_line = path, content.count(b"\n", 0, start)
         self._text = np.frombuffer(content, np.uint8)[start:end]
-        starts, ends, lines = split_words(self._text)
+        starts, ends, lines = _split_words(self._text)
         self._starts, self._ends = starts[starts < ends], ends[starts < ends]
         self._lines, self._first, fields = np.unique(
             lines[starts < ends], return_index=True, return_counts=True
@@ -159,3 +160,24 @@ def _to_number(text: bytes) -> float:
         return float(text)
     except ValueError:
         return np.nan
+
+
+@compiled
+def _split_words(text: Array) -> tuple[Array, Array, Array]:
+    """Each word's start, end and line. Each line ends with an empty span."""
+    most = len(text) + 2  # pages that are never written cost nothing
+    starts, ends, lines = np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most, np.int32)
+    count, line, offset = 0, 1, 0
+    while offset < len(text):
+        start = offset
+        while offset < len(text) and not SPACES[text[offset]]:
+            offset += 1
+        if offset > start:
+            starts[count], ends[count], lines[count] = start, offset, line
+            count += 1
+        if offset >= len(text) - 1 or text[offset] == ord("\n"):
+            starts[count], ends[count], lines[count] = 0, 0, line
+            count += 1
+            line += 1
+        offset += 1
+    return starts[:count], ends[:count], lines[:count]

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from astonish.core.arrays import Array, compiled
+from astonish.core.arrays import Array, compiled, prefetch
 from astonish.corpus.vocabulary import START
-from astonish.models.ngram.tables import CONTEXT, FREE, WORD, context_at, insert, probe
+from astonish.models.ngram.tables import AHEAD, CONTEXT, FREE, WORD, contexts_of, home, insert, probe
 
 _FALLBACK_DISCOUNTS = np.array([0.0, 0.5, 1.0, 1.5])
 _JM_WEIGHT = 0.5
@@ -121,9 +121,10 @@ def _extend(tokens: Array, ids: Array, lower: int, of_bigram: bool) -> tuple[Arr
     new_ids = np.empty(len(tokens), np.int32)
     # Most contexts have a single successor, which is kept beside the context and not in the table.
     firsts = np.full((lower, 2), -1, np.int32)
-    table = np.full((1 << 16, 3), FREE, np.int32)
+    table = np.full((max(len(tokens) // 4, 1 << 10), 3), FREE, np.int32)
     state = np.zeros(3, np.int64)
-    while not _number_until_full(tokens, ids, of_bigram, new_ids, *counts, firsts, table, state):
+    befores = contexts_of(tokens, ids, of_bigram)
+    while not _number_until_full(tokens, ids, befores, new_ids, *counts, firsts, table, state):
         held = table[table[:, CONTEXT] != FREE]
         table = np.full((4 * len(table), 3), FREE, np.int32)
         insert(table, held)
@@ -134,7 +135,7 @@ def _extend(tokens: Array, ids: Array, lower: int, of_bigram: bool) -> tuple[Arr
 def _number_until_full(
     tokens: Array,
     ids: Array,
-    of_bigram: bool,
+    befores: Array,
     new_ids: Array,
     context: Array,
     word: Array,
@@ -144,17 +145,23 @@ def _number_until_full(
     table: Array,
     state: Array,
 ) -> bool:
-    """`state` is the position, the n-grams so far, and how many are in the table. True when done."""
+    """Count on, and say whether all is done.
+
+    `state` is the position, the n-grams so far, and those in the table.
+    """
     position, count, stored = state
     while position < len(tokens) and 2 * stored < len(table):
-        before, token, gram = context_at(tokens, ids, position, of_bigram), tokens[position], -1
+        soon = min(position + AHEAD, len(tokens) - 1)
+        prefetch(firsts, befores[soon])
+        prefetch(table, home(befores[soon], tokens[soon], len(table)))
+        before, token, gram = befores[position], tokens[position], -1
         if before >= 0:
             if firsts[before, 0] < 0:
                 firsts[before, 0], firsts[before, 1] = token, count
             if firsts[before, 0] == token:
                 gram = firsts[before, 1]
             else:
-                slot = probe(table, before, token)
+                slot = probe(table, home(before, token, len(table)), before, token)
                 if table[slot, CONTEXT] == FREE:
                     table[slot, CONTEXT], table[slot, WORD], table[slot, 2] = before, token, count
                     stored += 1

@@ -13,7 +13,7 @@ from astonish.core.jobs import worker_count
 from astonish.corpus.arrays import Corpus
 from astonish.corpus.vocabulary import END, START, UNKNOWN, Vocabulary
 from astonish.models.ngram.estimation import Level, estimate
-from astonish.models.ngram.tables import CONTEXT, FREE, WORD, context_at, find, insert
+from astonish.models.ngram.tables import CONTEXT, FREE, WORD, contexts_of, find, insert
 from astonish.models.protocol import Bits, Described, Spec
 from astonish.models.spelling import Speller
 
@@ -76,20 +76,20 @@ class NgramModel(Described):
         self, corpus: Corpus, project: Corpus | None = None, spell: bool = True, jobs: int | None = None
     ) -> Bits:
         numbers = self.vocabulary.find(corpus.vocabulary.hashes)
-        tokens, bits = numbers[corpus.tokens], np.empty(len(corpus.tokens), np.float32)
+        bits = np.empty(len(corpus.tokens), np.float32)
 
         def score(span: tuple[int, int]) -> None:
             start = max(span[0] - self.spec.order, 0)  # enough context for the block's first token
-            block = tokens[start : span[1]]
+            block = numbers.take(corpus.tokens[start : span[1]])
             found = self._log_probabilities(
-                block, lambda order, places: _contexts_of(block, places, order == 2)
+                block, lambda order, places: contexts_of(block, places, order == 2)
             )
-            bits[slice(*span)] = -found[span[0] - start :]
+            np.negative(found[span[0] - start :], out=bits[slice(*span)])
 
         with ThreadPoolExecutor(worker_count(jobs)) as threads:
-            list(threads.map(score, pairwise([*range(0, len(tokens), _BLOCK), len(tokens)])))
+            list(threads.map(score, pairwise([*range(0, len(bits), _BLOCK), len(bits)])))
         if spell:
-            places = np.flatnonzero(tokens == UNKNOWN)
+            places = np.flatnonzero((numbers == UNKNOWN)[corpus.tokens])
             unseen, which = np.unique(corpus.tokens[places], return_inverse=True)
             if len(unseen):
                 bits[places] += self._speller.bits(corpus.vocabulary.take(unseen))[which]
@@ -129,14 +129,21 @@ class NgramModel(Described):
         return contexts
 
     def _log_probabilities(self, words: Array, contexts_for: Callable[[int, Array], Array]) -> Array:
-        """`contexts_for` is given an order, and the words' places in the order below."""
-        log_probability: Array = self.tables[0].view(np.float32)[words, _PROBABILITY]
+        """Each word's log probability.
+
+        `contexts_for` is given an order, and the words' places in the one below.
+        """
+        log_probability: Array = self._unigrams.take(words)
         places = words
         for order, (below, table) in enumerate(pairwise(self.tables), 2):
             contexts = contexts_for(order, places)
             places = find(table, contexts, words)
             _raise_order(log_probability, contexts, places, below.view(np.float32), table.view(np.float32))
         return log_probability
+
+    @cached_property
+    def _unigrams(self) -> Array:
+        return self.tables[0].view(np.float32)[:, _PROBABILITY].copy()
 
     @cached_property
     def _speller(self) -> Speller:
@@ -174,18 +181,12 @@ class NgramModel(Described):
 
 
 @compiled
-def _contexts_of(tokens: Array, ids: Array, of_bigram: bool) -> Array:
-    contexts = np.empty(len(tokens), np.int32)
-    for position in range(len(tokens)):
-        contexts[position] = context_at(tokens, ids, position, of_bigram)
-    return contexts
-
-
-@compiled
 def _raise_order(log_probability: Array, contexts: Array, places: Array, below: Array, table: Array) -> None:
     """Take the longer n-gram's probability where there is one, and otherwise pay its context's back-off."""
+    backoffs, choices = np.zeros(2, np.float32), np.zeros(2, np.float32)
     for gram in range(len(places)):
-        backoff = below[max(contexts[gram], 0), _BACKOFF]
-        shorter = log_probability[gram] + (backoff if contexts[gram] >= 0 else np.float32(0))
-        longer = table[max(places[gram], 0), _PROBABILITY]  # read either way, to spare a branch
-        log_probability[gram] = longer if places[gram] >= 0 else shorter
+        # Both are read and one is picked by its index, since a branch here could not be guessed.
+        backoffs[1] = below[np.uint32(max(contexts[gram], 0)), _BACKOFF]
+        choices[0] = log_probability[gram] + backoffs[np.uint8(contexts[gram] >= 0)]
+        choices[1] = table[np.uint32(max(places[gram], 0)), _PROBABILITY]
+        log_probability[gram] = choices[np.uint8(places[gram] >= 0)]

@@ -2,20 +2,25 @@
 
 import numpy as np
 
-from astonish.core.arrays import Array, compiled, inlined
+from astonish.core.arrays import Array, compiled, inlined, prefetch
 from astonish.corpus.vocabulary import END, START
 
 CONTEXT, WORD = range(2)
 FREE = -1
+AHEAD = 24  # n-grams whose rows are being fetched; a large table is in no cache
 
 
-@inlined
-def context_at(tokens: Array, ids: Array, position: int, of_bigram: bool) -> int:
-    """The (n-1)-gram that ends just before a position, or -1. Contexts stop at the start of a sentence."""
-    context = int(ids[position - 1])
-    if position == 0 or tokens[position - 1] == END:
-        context = START if of_bigram else -1
-    return context
+@compiled
+def contexts_of(tokens: Array, ids: Array, of_bigram: bool) -> Array:
+    """The (n-1)-gram that ends just before each token, or -1. Contexts stop at the start of a sentence."""
+    at_start = np.int32(START if of_bigram else -1)
+    contexts = np.empty(len(tokens), np.int32)
+    contexts[:1] = at_start
+    later = contexts[1:]
+    for before in range(len(later)):
+        context = ids[before]
+        later[before] = at_start if tokens[before] == END else context
+    return contexts
 
 
 @inlined
@@ -26,9 +31,8 @@ def home(context: int, word: int, slots: int) -> int:
 
 
 @inlined
-def probe(table: Array, context: int, word: int) -> int:
-    """The n-gram's row, or the free row where it would go."""
-    slot = home(context, word, len(table))
+def probe(table: Array, slot: int, context: int, word: int) -> int:
+    """The n-gram's row, or the free row where it would go, from its home `slot` on."""
     while table[slot, CONTEXT] != FREE and (table[slot, CONTEXT] != context or table[slot, WORD] != word):
         slot = slot + 1 if slot + 1 < len(table) else 0
     return slot
@@ -36,9 +40,13 @@ def probe(table: Array, context: int, word: int) -> int:
 
 @compiled
 def insert(table: Array, rows: Array) -> Array:
+    """Put these rows into the table, and return their places."""
     places = np.empty(len(rows), np.int32)
     for gram in range(len(rows)):
-        places[gram] = slot = probe(table, rows[gram, CONTEXT], rows[gram, WORD])
+        places[gram] = home(rows[gram, CONTEXT], rows[gram, WORD], len(table))
+    for gram in range(len(rows)):
+        prefetch(table, places[min(gram + AHEAD, len(rows) - 1)])
+        places[gram] = slot = probe(table, places[gram], rows[gram, CONTEXT], rows[gram, WORD])
         for column in range(table.shape[1]):
             table[slot, column] = rows[gram, column]
     return places
@@ -47,10 +55,15 @@ def insert(table: Array, rows: Array) -> Array:
 @compiled
 def find(table: Array, contexts: Array, words: Array) -> Array:
     """Each n-gram's row, or -1; -1 too where the context is."""
+    wanted, homes, count = np.empty(len(words), np.uint32), np.zeros(len(words) + AHEAD, np.uint32), 0
+    for gram in range(len(words)):  # all are written, and only some kept, to spare a branch
+        wanted[count], homes[count] = gram, home(contexts[gram], words[gram], len(table))
+        count += contexts[gram] >= 0
     places = np.full(len(words), -1, np.int32)
-    for gram in range(len(words)):
-        if contexts[gram] >= 0:
-            slot = probe(table, contexts[gram], words[gram])
-            if table[slot, CONTEXT] != FREE:
-                places[gram] = slot
+    for turn in range(count):
+        prefetch(table, homes[turn + AHEAD])
+        prefetch(table, homes[turn + AHEAD] + 3)  # a search often runs on into the next line of the cache
+        gram = wanted[turn]
+        slot = probe(table, np.int64(homes[turn]), contexts[gram], words[gram])
+        places[gram] = slot if table[slot, CONTEXT] != FREE else -1
     return places
