@@ -61,14 +61,18 @@ def moves_between_files(change: Change) -> dict[FileChange, Moved]:
         if len(files) > 1 and any(len(file.edit.removed) for file in files):
             moves = _to_the_letter(files, moves_between([(file.edit, file.delta) for file in files]))
             found.update(zip(files, moves, strict=True))
-    return {file: moved for file, moved in found.items() if moved.written.any() or moved.removed.any()}
+    return {file: moved for file, moved in found.items() if moved.is_any()}
 
 
 def _to_the_letter(files: list[FileChange], moves: list[Moved]) -> list[Moved]:
-    """Tokens do not show quotes and spaces, which may have changed a line's meaning on its way."""
+    """Keep only the moves of the very same text. Tokens do not show quotes and spaces, which may matter."""
+    if not any(moved.is_any() for moved in moves):
+        return moves
 
     def texts(file: FileChange, side: File | None, rows: Array) -> list[bytes]:
-        source = file.source(side if len(rows) else None)
+        if not len(rows):
+            return []
+        source = file.source(side)
         return [source.row(row).strip() for row in rows.tolist()]
 
     left = {
@@ -86,19 +90,19 @@ def _substance(file: FileChange, moved: Moved, renamed: Moved) -> Substance:
     edit, moved = file.edit, _with_whole_functions(file, moved)
     renamed_to, renamed_from, keyword_rows = file.renamed_locals()
     renamed_to, renamed_from = renamed_to | renamed.written, renamed_from | renamed.removed
-    is_new, is_code = ~(moved.written | renamed_to), edit.removed["loss"] == Loss.CODE
-    is_lost = is_code & ~(moved.removed | renamed_from)
-    moved_out = (edit.removed["loss"] == Loss.MOVED) | (is_code & moved.removed)
-    is_keyword = np.isin(edit.written["row"], keyword_rows) if keyword_rows else False
+    is_new, is_code = ~(moved.written | renamed_to), edit.removed["loss"] == Loss.CODE.value
+    lost = edit.removed["row"][is_code & ~(moved.removed | renamed_from)]
+    moved_out = (edit.removed["loss"] == Loss.MOVED.value) | (is_code & moved.removed)
+    weights = is_new.astype(float)
+    if keyword_rows:
+        weights[~is_new & np.isin(edit.written["row"], keyword_rows)] = _WEIGHT_OF_A_RENAMED_KEYWORD
     return Substance(
-        weights=np.where(is_new, 1, _WEIGHT_OF_A_RENAMED_KEYWORD * is_keyword),
+        weights=weights,
         displaced=_displaced(file),
-        deletions=_deletions(file, is_new, edit.removed["row"][is_lost])
-        if is_lost.any() and edit.rows
-        else [],
-        removed=int(is_lost.sum()),
-        moved=int(max(moved_out.sum(), moved.written.sum())),
-        renamed=int(renamed_to.sum()),
+        deletions=_deletions(file, is_new, lost) if len(lost) and edit.rows else [],
+        removed=len(lost),
+        moved=int(max(np.count_nonzero(moved_out), np.count_nonzero(moved.written))),
+        renamed=int(np.count_nonzero(renamed_to)),
     )
 
 
@@ -148,7 +152,9 @@ def _displaced(file: FileChange) -> list[int]:
 def _deletions(file: FileChange, is_new: Array, lost: Array) -> list[Deletion]:
     """One for each hunk that writes no fresh line for those it loses, or that ends up with fewer branches."""
     edit, delta = file.edit, file.delta
-    lost = lost[~np.isin(lost, edit.written["source"])]
+    rewritten = set(edit.written["source"].tolist())
+    if not len(lost := lost[[row not in rewritten for row in lost.tolist()]]):
+        return []
     is_fresh = is_new & (edit.written["source"] < 0)
     fresh_rows, fresh_branches = edit.written["row"][is_fresh], delta.written.lines["branches"][is_fresh]
     old_lines = delta.forgotten.lines

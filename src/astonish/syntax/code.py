@@ -102,21 +102,19 @@ _CLOSES = np.isin(np.arange(256), _CLOSERS)
 _PRIME, _BASIS = np.uint64(0x100000001B3), np.uint64(0xCBF29CE484222325)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Code:
     """Lines that hold code, in order, and the tokens and nodes of those lines end to end."""
 
     lines: Array
     tokens: Array
     nodes: Array
-    terms: Array = field(
-        default_factory=lambda: np.empty(0, TERM)
-    )  # one a token, unless it came from the cache
+    terms: Array = field(default_factory=lambda: np.empty(0, TERM))  # one a token; the cache keeps none
     tree: SyntaxTree | None = field(default=None, kw_only=True)  # that it was just read from
 
     def select(self, chosen: Array) -> "Code":
         """The lines where `chosen` is true."""
-        if chosen.all():
+        if np.count_nonzero(chosen) == len(chosen):
             return self
         tokens = chosen.repeat(self.lines["tokens"])
         return Code(
@@ -132,7 +130,7 @@ NO_CODE = Code(np.empty(0, LINE), np.empty(0, TOKEN), np.empty(0, NODE))
 
 def code_of_tree(tree: SyntaxTree, wanted: Array) -> Code:
     """The code on the rows where `wanted` is true."""
-    role = roles(tree.language)[tree.label]
+    role = roles(tree.language).take(tree.label)
     columns = tree.label, role, tree.parent, tree.start, tree.end, tree.is_leaf
     return Code(*_code(tree.source, wanted, *columns), tree=tree)
 
@@ -157,17 +155,23 @@ def with_directives(code: Code, source: Source, directives: Sequence[Directive])
     tokens["width"] = np.minimum(ends - starts, 65535)
     terms["exact"], terms["start"], terms["leaf_start"], terms["leaf_end"] = exact, starts, starts, ends
 
-    own_rows = np.setdiff1d(rows, code.lines["row"])
+    own_rows = sorted({*rows.tolist()}.difference(code.lines["row"].tolist()))
     own_lines = np.zeros(len(own_rows), LINE)
     own_lines["row"], own_lines["words"] = own_rows, 1
-    lines = np.insert(code.lines, code.lines["row"].searchsorted(own_rows), own_lines)
+    lines = _inserted(code.lines, code.lines["row"].searchsorted(own_rows), own_lines)
     line_of = lines["row"].searchsorted(rows)
     np.add.at(lines["tokens"], line_of, 1)
     for name in ("text", "signature"):
         np.add.at(lines[name], line_of, exact.astype(np.uint64))
     places = code.terms["start"].searchsorted(starts)
-    tokens, terms = np.insert(code.tokens, places, tokens), np.insert(code.terms, places, terms)
+    tokens, terms = _inserted(code.tokens, places, tokens), _inserted(code.terms, places, terms)
     return Code(lines, tokens, code.nodes, terms, tree=code.tree)
+
+
+def _inserted(records: Array, places: Array, added: Array) -> Array:
+    """Like `np.insert`, which would copy the records field by field."""
+    whole = np.dtype((np.void, records.itemsize))
+    return np.insert(records.view(whole), places, added.view(whole)).view(records.dtype)
 
 
 def _code(source: Source, wanted: Array, label: Array, *columns: Array) -> tuple[Array, Array, Array, Array]:
@@ -321,9 +325,8 @@ def _fill(
                     node_count += 1
                     line["nodes"] += 1
                     context = np.uint64(label[node]) | np.uint64(sibling) << np.uint64(16)
-                    context |= np.uint64(label[above]) << np.uint64(32) | np.uint64(grandparent) << np.uint64(
-                        48
-                    )
+                    context |= np.uint64(label[above]) << np.uint64(32)
+                    context |= np.uint64(grandparent) << np.uint64(48)
                 line["signature"] = (line["signature"] ^ context) * _PRIME
                 line["signature"] ^= line["signature"] >> np.uint64(32)
                 node = above

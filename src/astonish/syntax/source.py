@@ -1,5 +1,6 @@
 """A file's text, split into rows. Rows count from 0."""
 
+import re
 from codecs import BOM_UTF8
 from dataclasses import dataclass
 
@@ -7,6 +8,8 @@ import numpy as np
 
 from astonish.core.arrays import Array
 from astonish.syntax.decoding import as_utf8
+
+_TRUE_RUN = re.compile(b"\1\1*")  # in the bytes of an array of booleans
 
 
 @dataclass(frozen=True)
@@ -38,10 +41,10 @@ class Source:
 
     def spans(self, wanted: Array) -> list[tuple[int, int]]:
         """The offsets of each run of rows where `wanted` is true."""
-        padded = np.zeros(len(wanted) + 2, bool)
-        padded[1:-1] = wanted
-        edges = self.line_starts[np.flatnonzero(padded[1:] != padded[:-1])].tolist()
-        return list(zip(edges[::2], edges[1::2], strict=True))
+        starts = self.line_starts
+        return [
+            (starts.item(run.start()), starts.item(run.end())) for run in _TRUE_RUN.finditer(wanted.tobytes())
+        ]
 
     def text_of(self, lines: tuple[int, int]) -> bytes:
         """From a first line to a last, counted from 1."""
@@ -56,7 +59,7 @@ class Source:
 
 
 def _line_starts(content: bytes) -> Array:
-    ends = np.flatnonzero(np.frombuffer(content, np.uint8) == ord("\n"))
+    ends = (np.frombuffer(content, np.uint8) == ord("\n")).nonzero()[0]
     starts = np.zeros(len(ends) + 1 + (content[-1:] not in (b"", b"\n")), np.int32)
     starts[-1], starts[1 : len(ends) + 1] = len(content), ends + 1
     return starts

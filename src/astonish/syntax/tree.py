@@ -13,6 +13,8 @@ from astonish.syntax.languages import Language, Role, kinds_of, roles
 from astonish.syntax.source import Source
 
 _COMMENT, _STRING, _HOLDER = int(Role.COMMENT), int(Role.STRING), int(Role.DOCSTRING_HOLDER)
+_FUNCTION, _SCOPE = int(Role.FUNCTION), int(Role.SCOPE)
+_READERS = attrgetter("kind_id"), attrgetter("end_byte"), attrgetter("descendant_count")
 
 
 class HiddenToken(NamedTuple):
@@ -106,25 +108,27 @@ def _tree_of(
     field_ids: list[int],
     root_size: int | None = None,
 ) -> tuple[SyntaxTree, dict[int, Lineage]]:
-    start = np.array(starts, np.int32)
-    label, end, size = (
-        np.fromiter(map(attrgetter(field), nodes), np.int32, len(nodes))
-        for field in ("kind_id", "end_byte", "descendant_count")
-    )
+    position, start = np.fromiter(positions, np.int32, len(nodes)), np.fromiter(starts, np.int32, len(nodes))
+    label, end, size = (np.fromiter(map(read, nodes), np.int32, len(nodes)) for read in _READERS)
     if root_size:
         size[0], end[0] = root_size, len(source.text)
-    role = roles(language)[label]
-    kept, parent, is_leaf = _prune(np.array(positions, np.int32), size, role, start, end)
-    role = role[kept]
+    kept, parent, is_leaf, named = _prune(position, size, roles(language).take(label), start, end)
     has_fields = len(field_ids) == len(nodes)
-    field = np.array(field_ids, np.int32)[kept] if has_fields else np.zeros(len(kept), np.int32)
-    named = np.flatnonzero((role == Role.FUNCTION.value) | (role == Role.SCOPE.value))
-    above = np.maximum(parent, 0)
-    lineages = kept[np.column_stack([named, above[named], above[above[named]]])].tolist()
-    columns = label[kept], parent, start[kept], end[kept], is_leaf, field
-    return SyntaxTree(language, source, *columns, nodes, kept), {
-        index: Lineage(nodes[a], nodes[b], nodes[c])
-        for index, (a, b, c) in zip(named.tolist(), lineages, strict=True)
+    tree = SyntaxTree(
+        language=language,
+        source=source,
+        label=label.take(kept),
+        parent=parent,
+        start=start.take(kept),
+        end=end.take(kept),
+        is_leaf=is_leaf,
+        field=np.array(field_ids, np.int32).take(kept) if has_fields else np.zeros(len(kept), np.int32),
+        visited=nodes,
+        kept=kept,
+    )
+    return tree, {
+        index: Lineage(nodes[own], nodes[above], nodes[higher])
+        for index, own, above, higher in named.tolist()
     }
 
 
@@ -166,8 +170,15 @@ def _visit(
 
 
 @compiled
-def _prune(position: Array, size: Array, role: Array, start: Array, end: Array) -> tuple[Array, Array, Array]:
-    """Drop comments, the insides of strings and empty nodes, and find each node's parent."""
+def _prune(
+    position: Array, size: Array, role: Array, start: Array, end: Array
+) -> tuple[Array, Array, Array, Array]:
+    """Drop comments, the insides of strings and empty nodes.
+
+    Returns where each remaining node is among the visited ones, its parent, and whether it is a leaf. Last
+    comes a row for each function or scope: its index, then where it, its parent and its grandparent were.
+    """
+    named, named_count = np.empty((len(position), 4), np.int32), 0
     kept = np.empty(len(position), np.int32)
     parent = np.empty(len(position), np.int32)
     is_leaf = np.empty(len(position), np.bool_)
@@ -189,6 +200,11 @@ def _prune(position: Array, size: Array, role: Array, start: Array, end: Array) 
         if not dropped:
             kept[count], parent[count] = node, top
             is_leaf[count] = node > 0 and (size[node] == 1 or role[node] == _STRING)
+            if role[node] == _FUNCTION or role[node] == _SCOPE:
+                above = max(top, 0)
+                named[named_count, 0], named[named_count, 1] = count, node
+                named[named_count, 2], named[named_count, 3] = kept[above], kept[max(parent[above], 0)]
+                named_count += 1
             top = count
             count += 1
-    return kept[:count], parent[:count], is_leaf[:count]
+    return kept[:count], parent[:count], is_leaf[:count], named[:named_count]

@@ -224,7 +224,15 @@ def align(
     _mark_reindented(old, new, matched, old_row_of, source, written, removed)
     source[~new.in_hunk] = -1
     is_askew = matcher.changed_regions > 1 and _is_askew(old, new, gone, fresh, written, source)
-    return Alignment(written, removed, new.moved, old.moved, source, fresh, is_askew)
+    return Alignment(
+        written=written,
+        removed=removed,
+        moved_in=new.moved,
+        moved_out=old.moved,
+        source=source,
+        fresh=fresh,
+        is_askew=is_askew,
+    )
 
 
 def common_runs(old: list[int], new: list[int]) -> list[tuple[int, int, int]]:

@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -50,11 +51,11 @@ class Edit:
     @property
     def lines_added(self) -> int:
         """As git counts them, blank lines and comments included."""
-        return int((self.hunks[:, 3] - self.hunks[:, 2]).sum())
+        return sum(end - start for _, _, start, end in self.hunks.tolist())
 
     @property
     def lines_deleted(self) -> int:
-        return int((self.hunks[:, 1] - self.hunks[:, 0]).sum())
+        return sum(end - start for start, end, _, _ in self.hunks.tolist())
 
     @property
     def is_added(self) -> Array:
@@ -69,7 +70,7 @@ class Edit:
     def old_row_of(self, through_layout: bool) -> Array:
         """For each new row, the old row that it continues, or -1."""
         old_rows = rows_before(self.hunks, self.old_rows, self.rows)
-        if through_layout:
+        if through_layout and len(self.echoes):
             old_rows[self.echoes[:, 0]] = self.echoes[:, 1]
         return old_rows
 
@@ -81,16 +82,26 @@ class Edit:
     @classmethod
     def from_bytes(cls, packed: bytes) -> "Edit":
         hunks, echoes, written, removed, header = unpack(packed, (_ROW, _ROW, WRITTEN, REMOVED, _BYTE))
-        rows, old_rows, comparable, skipped, has_error, listed = json.loads(header.tobytes())
+        rows, old_rows, comparable, skipped, has_error, listed = json.loads(header.tobytes().decode())
         functions = [
             FunctionChange(before and Function(*before), after and Function(*after), *counts)
             for before, after, *counts in listed
         ]
-        arrays = hunks.reshape(-1, 4), echoes.reshape(-1, 2), written, removed
-        return cls(rows, old_rows, comparable, skipped, has_error, functions, *arrays)
+        return cls(
+            rows=rows,
+            old_rows=old_rows,
+            comparable=comparable,
+            skipped=skipped,
+            has_error=has_error,
+            functions=functions,
+            hunks=hunks.reshape(-1, 4),
+            echoes=echoes.reshape(-1, 2),
+            written=written,
+            removed=removed,
+        )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class CodeDelta:
     """What a count model forgets and learns to follow an edit."""
 
@@ -99,7 +110,7 @@ class CodeDelta:
     is_written: Array = field(default_factory=lambda: np.empty(0, _FLAG))  # for each learned line
     fresh: Array = field(default_factory=lambda: np.empty(0, _FLAG))  # for each token of the written lines
 
-    @property
+    @cached_property
     def written(self) -> Code:
         return self.learned.select(self.is_written)
 

@@ -1,58 +1,66 @@
 """Pairing the functions that an edit changed, before and after."""
 
-from collections.abc import Callable, Sequence
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable, Collection
+from itertools import compress
 
 import numpy as np
 
 from astonish.core.arrays import Array
 from astonish.history.edits.alignment import Alignment
 from astonish.history.edits.edit import FunctionChange
+from astonish.syntax.code import Code
 from astonish.syntax.document import Document
 from astonish.syntax.functions import ANONYMOUS, Function, Located, distinct
+
+_NONE = -1  # in place of a function's index
 
 
 class Side:
     """One version's functions near the edit, and which of them owns each line of code there."""
 
-    def __init__(self, document: Document | None, functions: list[Located], code_rows: Array) -> None:
+    def __init__(self, document: Document | None, functions: list[Located], code: Code) -> None:
         self.document = document
         self.functions = functions
-        self.rows = code_rows
-        self.owner = np.full(len(code_rows), -1)
-        spans = np.searchsorted(code_rows, [(f.first_row, f.last_row + 1) for f in functions]).tolist()
-        for index, (function, (first, last)) in enumerate(zip(functions, spans, strict=True)):
+        rows = code.lines["row"].tolist()
+        self._owners = [_NONE] * len(rows)
+        for index, function in enumerate(functions):
             if not function.inline:
-                self.owner[first:last] = index  # inner functions come later, and win
+                first, end = bisect_left(rows, function.first_row), bisect_left(rows, function.last_row + 1)
+                self._owners[first:end] = [index] * (end - first)  # inner functions come later, and win
 
-    def tally(self, flags: Array) -> list[int]:
-        counts: list[int] = np.bincount(self.owner[flags] + 1, minlength=len(self.functions) + 1)[1:].tolist()
-        return counts
+    def owners(self, chosen: Array) -> list[int]:
+        """The function of each chosen line."""
+        return list(compress(self._owners, chosen.tolist()))
 
-    def look_at(self, rows: Sequence[int]) -> None:
+    def look_at(self, rows: Collection[int]) -> None:
         """Add the functions that reach into these rows."""
         if self.document is not None and rows:
             wanted = np.zeros(self.document.source.rows, bool)
-            wanted[rows] = True
+            wanted[list(rows)] = True
             known = set(self.functions)
             self.functions += [found for found in self.document.read(wanted)[1] if found not in known]
 
 
 def pair_functions(
     old: Side, new: Side, alignment: Alignment, old_row_of: Array
-) -> tuple[list[FunctionChange], Array]:
-    """The changed functions, and for each new line the index of its function among them, or -1."""
-    written, moved_in = new.tally(alignment.written), new.tally(alignment.moved_in)
-    removed, moved_out = old.tally(alignment.removed), old.tally(alignment.moved_out)
-    changed_new = [index for index, count in enumerate(written) if count or moved_in[index]]
-    changed_old = [index for index, count in enumerate(removed) if count or moved_out[index]]
+) -> tuple[list[FunctionChange], list[int]]:
+    """The changed functions, and for each written line the index of its function among them, or -1."""
+    writers = new.owners(alignment.written)
+    arrivals, leavers = new.owners(alignment.moved_in), old.owners(alignment.moved_out)
+    losers = old.owners(alignment.removed)
+    changed_new, changed_old = sorted({*writers, *arrivals} - {_NONE}), sorted({*losers, *leavers} - {_NONE})
+    if not (changed_new or changed_old):
+        return [], writers
 
     # A function that only gained lines has no old lines in the diff, so its header leads to it.
-    headers = [int(old_row_of[new.functions[index].first_row]) for index in changed_new]
-    old.look_at(sorted(set(headers) - {-1} - {function.first_row for function in old.functions}))
+    headers = {old_row_of.item(new.functions[index].first_row) for index in changed_new}
+    old.look_at(headers - {-1} - {function.first_row for function in old.functions})
     sought = {old.functions[index].first_row for index in changed_old}
-    sought -= {int(old_row_of[function.first_row]) for function in new.functions}
+    sought -= {old_row_of.item(function.first_row) for function in new.functions}
     if sought:
-        new.look_at(np.flatnonzero(np.isin(old_row_of, list(sought))).tolist())
+        new.look_at([row for row, old_row in enumerate(old_row_of.tolist()) if old_row in sought])
 
     partner = _partners(old.functions, new.functions, old_row_of)
     pairs: list[tuple[int | None, int | None]] = [(partner.get(index), index) for index in changed_new]
@@ -61,19 +69,23 @@ def pair_functions(
 
     old_named = _named(old.functions, [before for before, _ in pairs])
     new_named = _named(new.functions, [after for _, after in pairs])
+    written, removed, moved_in, moved_out = map(_counted, (writers, losers, arrivals, leavers))
     changes = [
         FunctionChange(
-            old_named.get(before),
-            new_named.get(after),
-            _count(written, after),
-            _count(removed, before),
-            max(_count(moved_in, after), _count(moved_out, before)),
+            before=old_named.get(before),
+            after=new_named.get(after),
+            lines_written=written.get(after, 0),
+            lines_removed=removed.get(before, 0),
+            lines_moved=max(moved_in.get(after, 0), moved_out.get(before, 0)),
         )
         for before, after in pairs
     ]
-    number = np.full(len(new.functions) + 1, -1)
-    number[changed_new] = np.arange(len(changed_new))
-    return changes, number[new.owner]
+    number = {index: place for place, index in enumerate(changed_new)}
+    return changes, [number.get(index, _NONE) for index in writers]
+
+
+def _counted(owners: list[int]) -> dict[int | None, int]:
+    return Counter(owners) if owners else {}
 
 
 def _partners(old: list[Located], new: list[Located], old_row_of: Array) -> dict[int, int]:
@@ -85,6 +97,8 @@ def _partners(old: list[Located], new: list[Located], old_row_of: Array) -> dict
     ]
     partner: dict[int, int] = {}
     for key in keys:
+        if len(partner) == min(len(old), len(new)):
+            break
         taken = set(partner.values())
         free = {
             key(function.name, function.first_row): index
@@ -93,7 +107,7 @@ def _partners(old: list[Located], new: list[Located], old_row_of: Array) -> dict
         }
         for index, function in enumerate(new):
             if index not in partner and not function.inline:
-                wanted = key(function.name, int(old_row_of[function.first_row]))
+                wanted = key(function.name, old_row_of.item(function.first_row))
                 if wanted is not None and wanted in free:
                     partner[index] = free.pop(wanted)
     return partner
@@ -102,7 +116,3 @@ def _partners(old: list[Located], new: list[Located], old_row_of: Array) -> dict
 def _named(functions: list[Located], chosen: list[int | None]) -> dict[int | None, Function]:
     present = [index for index in chosen if index is not None]
     return dict(zip(present, distinct([functions[index] for index in present]), strict=True))
-
-
-def _count(counts: list[int], index: int | None) -> int:
-    return counts[index] if index is not None and index < len(counts) else 0

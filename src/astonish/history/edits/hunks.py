@@ -40,12 +40,11 @@ def line_diffs(objects: Objects, pairs: Sequence[tuple[str, str]]) -> list[list[
     hunks: list[list[Hunk]] = [[] for _ in pairs]
     if not pairs:
         return hunks
-    trees = [
-        objects.writer.line(
-            "mktree", "--missing", stdin=as_lines(f"100644 blob {blob}\t{n}" for n, blob in enumerate(side))
-        )
+    listings = (
+        as_lines(f"100644 blob {blob}\t{number}" for number, blob in enumerate(side))
         for side in zip(*pairs, strict=True)
-    ]
+    )
+    trees = objects.writer.line("mktree", "--missing", "--batch", stdin=b"\n".join(listings)).split()
     patch = objects.reader.run("diff-tree", "-p", "-U0", "--text", "--full-index", "--no-renames", *trees)
     current: list[Hunk] = []
     for old_line, old_count, new_line, new_count, number in _HEADER.findall(b"\n" + patch):
@@ -70,5 +69,5 @@ def diff_of_texts(objects: Objects, old: bytes, new: bytes) -> list[Hunk]:
 
 def _rows(line: bytes, count: bytes) -> tuple[int, int]:
     size = int(count or 1)
-    start = int(line) - (size > 0)  # an empty range names the line before it
+    start = int(line) - 1 if size else int(line)  # an empty range names the line before it
     return start, start + size

@@ -20,6 +20,9 @@ class Moved(NamedTuple):
     written: Array  # which of its edit's written lines came from another file
     removed: Array  # which of its removed lines went to one
 
+    def is_any(self) -> bool:
+        return bool(np.count_nonzero(self.written) or np.count_nonzero(self.removed))
+
     @classmethod
     def none_of(cls, edit: Edit) -> "Moved":
         return cls(np.zeros(len(edit.written), bool), np.zeros(len(edit.removed), bool))
@@ -45,8 +48,10 @@ def moves_between(files: Sequence[tuple[Edit, CodeDelta]]) -> list[Moved]:
         return found
     written, removed = list[_Line](), list[_Line]()
     for number, (edit, delta) in enumerate(files):
-        written += _lines(number, delta.written.lines, edit.written["row"])
-        removed += _lines(number, delta.forgotten.lines, edit.removed["row"])
+        if number in removing:
+            removed += _lines(number, delta.forgotten.lines, edit.removed["row"])
+        if number in writing:
+            written += _lines(number, delta.learned.lines, edit.written["row"])
     places: defaultdict[int, list[int]] = defaultdict(list)
     for number, line in reversed(list(enumerate(removed))):
         places[line.text].append(number)
@@ -69,7 +74,9 @@ def moves_between(files: Sequence[tuple[Edit, CodeDelta]]) -> list[Moved]:
         return length if first.file != source.file else 0
 
     while start < len(written):
-        waiting = places.get(written[start].text, [])
+        if not (waiting := places.get(written[start].text)):
+            start += 1
+            continue
         while waiting and is_taken[waiting[-1]]:
             waiting.pop()
         place = max(waiting[: -_MOST_PLACES_TRIED - 1 : -1], key=run_from, default=None)
@@ -85,15 +92,14 @@ def moves_between(files: Sequence[tuple[Edit, CodeDelta]]) -> list[Moved]:
 
 
 def _lines(file: int, lines: Array, rows: Array) -> list[_Line]:
-    """Imports are left out: a moved block leaves some behind and needs others."""
-    lines = lines[np.isin(lines["row"], rows) & ~lines["is_import"]]
-    columns = (
-        np.searchsorted(rows, lines["row"]),
-        lines["text"],
-        lines["level"],
-        lines["words"] >= _WORDS_OF_A_TELLING_LINE,
-    )
-    return [_Line(file, *values) for values in zip(*(column.tolist() for column in columns), strict=True)]
+    """The lines on these rows, but for imports: a moved block leaves some behind and needs others."""
+    number_of = {row: number for number, row in enumerate(rows.tolist())}
+    columns = (lines[name].tolist() for name in ("row", "text", "level", "words", "is_import"))
+    return [
+        _Line(file, number_of[row], text, level, words >= _WORDS_OF_A_TELLING_LINE)
+        for row, text, level, words, is_import in zip(*columns, strict=True)
+        if row in number_of and not is_import
+    ]
 
 
 def _is_a_move(run: list[_Line], edit: Edit) -> bool:

@@ -4,7 +4,7 @@ from collections import OrderedDict
 
 import numpy as np
 
-from astonish.core.arrays import Array, pack, unpack
+from astonish.core.arrays import Array, compiled, pack, unpack
 from astonish.history.opening import History
 from astonish.history.szz.versions import Step, Version, Versions
 
@@ -17,6 +17,14 @@ _ROWS_IN_MEMORY = 6_000_000
 def split(origin: int) -> tuple[int, int]:
     """The version that wrote a line, and the row that the line had there."""
     return divmod(origin, 1 << 32)
+
+
+@compiled
+def _inherit(origins: Array, old_origins: Array, old_row_of: Array) -> None:
+    """Give each row that has no origin yet that of the old row which it continues."""
+    for row in range(len(origins)):
+        if origins[row] == _UNSET and 0 <= old_row_of[row] < len(old_origins):
+            origins[row] = old_origins[old_row_of[row]]
 
 
 class Origins:
@@ -35,7 +43,9 @@ class Origins:
         self._rows = 0
 
     def of(self, version: Version) -> Array:
-        pending = [] if self._load(version) else [version]
+        if self._load(version):
+            return self._known[version]
+        pending = [version]
         self._versions.parse_behind(pending)
         while pending:
             current = pending[-1]
@@ -70,10 +80,8 @@ class Origins:
             origins = np.full(edits[0].rows, _UNSET, np.int64)
             for step, edit in zip(steps, edits, strict=True):
                 if step.before and edit.comparable:
-                    old_rows = edit.old_row_of(self._through_layout)
-                    inherited = (old_rows >= 0) & (origins == _UNSET)
-                    origins[inherited] = self._known[step.before][old_rows[inherited]]
-            own = np.flatnonzero(origins == _UNSET)
+                    _inherit(origins, self._known[step.before], edit.old_row_of(self._through_layout))
+            own = (origins == _UNSET).nonzero()[0]
             traceable = self._changes.of(version.commit).is_known and all(edit.comparable for edit in edits)
             origins[own] = own + (version.id << 32) if traceable else UNKNOWN
         distance = 1 + max((self._distance[step.before] for step in steps if step.before), default=0)

@@ -1,12 +1,14 @@
 """A line's past: each commit that rewrote it, back to the one that first wrote it, across files."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
+from astonish.core.arrays import Array
 from astonish.history.changes import Changes
 from astonish.history.edits.edit import CodeDelta, Edit
 from astonish.history.git.commits import Commit
@@ -40,21 +42,31 @@ class Rewrite(NamedTuple):
 
 class _Side:
     def __init__(self, code: Code) -> None:
-        self.lines, self._ends = code.lines, code.lines["tokens"].cumsum()
-        self._symbols = code.tokens["symbol"] * (code.tokens["category"] != Category.SEPARATOR.value)
+        self._code = code
         self._number = {row: number for number, row in enumerate(code.lines["row"].tolist())}
 
     def words(self, row: int) -> Words:
         if (number := self._number.get(row)) is None:
             return Words()
-        return Words(
-            filter(None, self._symbols[self._ends[number - 1] if number else 0 : self._ends[number]].tolist())
-        )
+        return Words(filter(None, self._symbols[self._starts[number] : self._starts[number + 1]].tolist()))
 
-    def texts(self, rows: list[int]) -> list[tuple[int, int]]:
+    def texts(self, rows: Iterable[int]) -> list[tuple[int, int]]:
         """The text and the row, for those rows that say enough to be known again."""
-        lines = self.lines[np.isin(self.lines["row"], rows) & (self.lines["words"] >= _FEWEST_MOVED_WORDS)]
-        return list(lines[["text", "row"]].tolist())
+        texts, words = self._code.lines["text"], self._code.lines["words"]
+        numbers = ((self._number[row], row) for row in sorted(rows) if row in self._number)
+        return [
+            (texts.item(number), row) for number, row in numbers if words.item(number) >= _FEWEST_MOVED_WORDS
+        ]
+
+    @cached_property
+    def _symbols(self) -> Array:
+        """Of each token; 0 for a separator."""
+        tokens = self._code.tokens
+        return np.where(tokens["category"] == Category.SEPARATOR.value, 0, tokens["symbol"])
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *accumulate(self._code.lines["tokens"].tolist())]
 
 
 class EditedLines:
@@ -62,9 +74,7 @@ class EditedLines:
 
     def __init__(self, edit: Edit, delta: CodeDelta) -> None:
         self._edit, self._old, self._new = edit, _Side(delta.forgotten), _Side(delta.learned)
-        self.source: dict[int, int] = dict(
-            edit.written[edit.written["source"] >= 0][["row", "source"]].tolist()
-        )
+        self.source: dict[int, int] = {row: old for row, old, _ in edit.written.tolist() if old >= 0}
         self.written, self.removed = self._new.words, self._old.words
 
     def text(self, row: int) -> int | None:
@@ -77,10 +87,12 @@ class EditedLines:
     @cached_property
     def texts_deleted(self) -> list[tuple[int, int]]:
         """The same for each line that went with no line in its place."""
-        return self._old.texts(list({*self._edit.removed["row"].tolist()} - {*self.source.values()}))
+        return self._old.texts({*self._edit.removed["row"].tolist()} - {*self.source.values()})
 
     def is_substitution(self, gained: Words, lost: Words) -> bool:
-        return bool(lost) and self._substitutions[frozenset(gained), frozenset(lost)] >= _FEWEST_RENAMED_LINES
+        if not lost or len(self.source) < _FEWEST_RENAMED_LINES:
+            return False
+        return self._substitutions[frozenset(gained), frozenset(lost)] >= _FEWEST_RENAMED_LINES
 
     @cached_property
     def _substitutions(self) -> Counter[tuple[frozenset[int], frozenset[int]]]:
@@ -97,8 +109,9 @@ class Trails:
 
     def origin(self, line: Place, excused: Excused) -> Place | None:
         """Where a line was last written, by a commit that is not excused."""
-        while (found := int(self._origins.of(line.version)[line.row])) != UNKNOWN:
-            version, row = self._versions[split(found)[0]], split(found)[1]
+        while (found := self._origins.of(line.version).item(line.row)) != UNKNOWN:
+            number, row = split(found)
+            version = self._versions[number]
             if not excused(version.commit):
                 return Place(version, row)
             before = self._versions.before(version)
@@ -156,7 +169,7 @@ class Trails:
         Such a statement means something else there, so it is new.
         """
         edit = place.version.edit
-        function_of = dict(edit.written[["row", "function"]].tolist())
+        function_of = {row: function for row, _, function in edit.written.tolist()}
         function = function_of.pop(place.row, -1)
         if function < 0 or not (after := edit.functions[function].after):
             return False

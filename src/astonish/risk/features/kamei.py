@@ -1,5 +1,6 @@
 """The fourteen change measures of Kamei et al. (2013), as a baseline."""
 
+import math
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
@@ -53,19 +54,26 @@ def kamei_measures(history: History, changes: Sequence[Change]) -> Array:
     children_left = Counter(parent for commit in commits for parent in commit.parents)
     reach: dict[str, Array] = {}  # which commits each one descends from, kept only until its last child
     for number, (commit, change) in enumerate(zip(commits, history.changes.of_each(commits), strict=True)):
-        behind = np.zeros(len(commits), bool)
+        behind = _reach_of_parents(commit, reach, children_left, len(commits))
         behind[number] = True
-        for parent in commit.parents:
-            behind |= reach[parent]
-            children_left[parent] -= 1
-            if not children_left[parent]:
-                del reach[parent]
         if not commit.is_merge:
             record.add(number, commit, change)
         measure_on(commit, behind)
         if children_left[commit.hash]:
             reach[commit.hash] = behind
     return measures
+
+
+def _reach_of_parents(
+    commit: Commit, reach: dict[str, Array], children_left: Counter[str], count: int
+) -> Array:
+    """Mark all that a commit's parents descend from. A last child takes over its parent's array."""
+    behind = None
+    for parent in commit.parents:
+        children_left[parent] -= 1
+        marks = reach[parent].copy() if children_left[parent] else reach.pop(parent)
+        behind = marks if behind is None else np.logical_or(behind, marks, out=behind)
+    return np.zeros(count, bool) if behind is None else behind
 
 
 class _Record:
@@ -97,21 +105,20 @@ class _Record:
         by_file = [
             self._among(behind, self._names(file.old.path, behind)) for file in change.files if file.old
         ]
-        on_files = np.unique(np.concatenate([np.empty(0, np.int64), *by_file]))
+        on_files = _union(by_file)
         own = self._among(behind, [(author,)])
-        churn = np.array([edit.lines_added + edit.lines_deleted for edit in edits], float)
-        shares = churn[churn > 0] / max(churn.sum(), 1)
-        ages = [max(time - self._times[numbers[-1]], 0) / _DAY for numbers in by_file if len(numbers)]
+        added, deleted = [edit.lines_added for edit in edits], [edit.lines_deleted for edit in edits]
+        ages = [max(time - self._times.item(numbers[-1]), 0) / _DAY for numbers in by_file if len(numbers)]
         values = {
             "subsystems": len(subsystems),
             "directories": len({file.path.rpartition("/")[0] for file in change.files}),
             "files": len(edits),
-            "entropy": -(shares * np.log2(shares)).sum(),
-            "added": sum(edit.lines_added for edit in edits),
-            "deleted": sum(edit.lines_deleted for edit in edits),
+            "entropy": _entropy([a + b for a, b in zip(added, deleted, strict=True)]),
+            "added": sum(added),
+            "deleted": sum(deleted),
             "size": sum(edit.old_rows for edit in edits) / max(len(edits), 1),
             "is_fix": is_fix,
-            "developers": len(np.unique(self._authors[on_files])),
+            "developers": np.count_nonzero(np.bincount(self._authors[on_files])),
             "age": sum(ages) / max(len(ages), 1),
             "changes": len(on_files),
             "experience": len(own),
@@ -131,9 +138,24 @@ class _Record:
 
     def _among(self, behind: Array, keys: Sequence[Hashable]) -> Array:
         """In order, the numbers that are listed under any of the keys and are marked in `behind`."""
-        numbers = np.frombuffer(b"".join(self._earlier.get(key, b"") for key in keys), np.int64)
-        numbers = numbers[behind[numbers]]
-        return np.unique(numbers) if len(keys) > 1 else numbers
+        listed = (np.frombuffer(bytes(self._earlier.get(key, b"")), np.int64) for key in keys)
+        return _union([numbers[behind[numbers]] for numbers in listed])
+
+
+def _union(ordered: list[Array]) -> Array:
+    """The distinct numbers of several ordered arrays, in order."""
+    if len(ordered) == 1:
+        return ordered[0]
+    numbers = np.concatenate([np.empty(0, np.int64), *ordered])
+    numbers.sort(kind="stable")  # it merges the ordered runs
+    is_first = np.ones(len(numbers), bool)
+    is_first[1:] = numbers[1:] != numbers[:-1]
+    return numbers[is_first]
+
+
+def _entropy(counts: list[int]) -> float:
+    total = sum(counts)
+    return sum((count / total * math.log2(total / count) for count in counts if count), 0.0)
 
 
 def _subsystems(change: Change) -> set[str]:

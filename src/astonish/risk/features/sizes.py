@@ -77,21 +77,26 @@ def _changes_product(change: Change) -> bool:
 
 def packed_size(change: Change) -> bytes:
     """The bytes of a change's `SIZE`, without `is_fix`."""
-    size, substance = np.zeros(1, SIZE), substance_of(change, product_only=True)
-    lines = lines_at_risk(change, substance)
-    written, in_functions = lines[lines["deleted"] == 0], lines[lines["function"] >= 0]
-    size["changes_code"] = bool(substance) or any(file.edit.changes_code for file in change.files)
+    substance = substance_of(change, product_only=True)
+    size = np.zeros(1, SIZE)
+    size["changes_code"] = any(file.edit.changes_code for file in change.files)
     size["lines_added"] = sum(file.edit.lines_added for file in change.product_files)
+    if not substance:
+        return size.tobytes()
+    lines = lines_at_risk(change, substance)
+    is_written = lines["deleted"] == 0
+    places = set(zip(lines["file"].tolist(), lines["function"].tolist(), strict=True))
     deletions = [deletion for one in substance.values() for deletion in one.deletions]
     size["deleted"] = sum(len(deletion.rows) for deletion in deletions if not deletion.is_whole_function)
-    for name in ("removed", "moved", "renamed"):
-        size[name] = sum(getattr(one, name) for one in substance.values())
-    size["written"], size["branches"] = len(written), written["branches"].sum()
-    size["displaced"] = np.count_nonzero(written["written"] < 0)
-    size["files"] = len(np.unique(lines["file"])) or len(substance)
-    size["functions"] = len(set(in_functions[["file", "function"]].tolist()))
-    size["function_lines"], size["nesting"] = (
-        lines[name].max(initial=0) for name in ("function_lines", "nesting")
-    )
+    size["removed"] = sum(one.removed for one in substance.values())
+    size["moved"] = sum(one.moved for one in substance.values())
+    size["renamed"] = sum(one.renamed for one in substance.values())
+    size["written"] = np.count_nonzero(is_written)
+    size["displaced"] = np.count_nonzero(lines["written"][is_written] < 0)
+    size["branches"] = lines["branches"][is_written].sum()
+    size["files"] = len({file for file, _ in places}) or len(substance)
+    size["functions"] = sum(function >= 0 for _, function in places)
+    size["function_lines"] = lines["function_lines"].max(initial=0)
+    size["nesting"] = lines["nesting"].max(initial=0)
     size["hazard"] = hazard_model().hazards(lines, np.zeros(len(lines), np.intp), 1)
     return size.tobytes()

@@ -3,8 +3,9 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -70,14 +71,15 @@ class Meaning:
     def of(cls, code: Code, source: Source, language: str) -> "Meaning":
         if not len(code.tokens):
             return cls([])
+        if code in _LEXED_MEANINGS:
+            return _LEXED_MEANINGS[code]
         if code.tree is None:
             habits = lexed.HABITS.get(language, lexed.Habits())
-            meaning, keeps_returns = _of_tokens(code, source, habits), habits.keeps_carriage_returns
+            meaning = _LEXED_MEANINGS[code] = _of_tokens(code, source, habits)
+            keeps_returns = habits.keeps_carriage_returns
         else:
-            meaning, keeps_returns = (
-                _of_tree(code, code.tree),
-                code.tree.language.layout.keeps_carriage_returns,
-            )
+            meaning = _of_tree(code, code.tree)
+            keeps_returns = code.tree.language.layout.keeps_carriage_returns
         if source.crlf_rows and keeps_returns:
             _add_carriage_returns(meaning.symbols, code, source)
         return meaning
@@ -93,6 +95,11 @@ class Meaning:
             if self.symbols[firsts[lines[index]]] == LAYOUT:  # a bracket that only wraps
                 roles[index] = -1
         return roles
+
+
+# A lexed file is read whole, as one edit's new side and then as the next one's old side. Its meaning has
+# no runs or imports, so comparing it changes nothing in it.
+_LEXED_MEANINGS = WeakKeyDictionary[Code, Meaning]()
 
 
 def _plain_symbols(code: Code) -> Array:
@@ -305,12 +312,9 @@ def _blocks(tree: SyntaxTree, is_block: Array, firsts: Array) -> Blocks:
 
 
 def _of_tokens(code: Code, source: Source, habits: lexed.Habits) -> Meaning:
-    symbols, notes = _plain_symbols(code), Notes(source.text, {})
+    symbols = _plain_symbols(code)
     if habits.spell:
-        strings = code.terms[code.tokens["category"] == Category.STRING.value]
-        for start, end in set(strings[["leaf_start", "leaf_end"]].tolist()):
-            notes.spellings[start] = habits.spell(source.text[start:end])
-        _apply(notes, code, symbols)
+        _respell_strings(code, source, habits.spell, symbols)
     if not habits.ends_at_lines:
         return Meaning(symbols.tolist())
     offsets, widths = code.terms["start"].tolist(), code.tokens["width"].tolist()
@@ -338,6 +342,25 @@ def _of_tokens(code: Code, source: Source, habits: lexed.Habits) -> Meaning:
         commas = lexed.tuple_commas(texts)
         symbols[commas] = code.terms["exact"][commas]
     return Meaning(symbols.tolist(), marks, blocks=blocks.copy if habits.indented else None)
+
+
+def _respell_strings(code: Code, source: Source, spell: Callable[[bytes], bytes], symbols: Array) -> None:
+    """Give each string of a lexed file the symbol of its canonical spelling."""
+    strings = (code.tokens["category"] == Category.STRING.value).nonzero()[0]
+    starts, ends = (code.terms[name][strings].tolist() for name in ("leaf_start", "leaf_end"))
+    notes = Notes(source.text, {})
+    for token, start, end in zip(strings.tolist(), starts, ends, strict=True):
+        if b"\n" not in (text := source.text[start:end]):
+            symbols[token] = _symbol_of_string(spell, text)
+        elif start not in notes.spellings:
+            notes.spellings[start] = spell(text)
+    _apply(notes, code, symbols)
+
+
+@lru_cache(maxsize=20_000)  # a lexed file is read whole for each edit, with nearly the same strings
+def _symbol_of_string(spell: Callable[[bytes], bytes], text: bytes) -> int:
+    spelling = spell(text)
+    return digest(spelling) if spelling else LAYOUT
 
 
 def _indent(rows: Mapping[int, int], source: Source) -> tuple[list[int], Blocks]:
