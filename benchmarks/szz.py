@@ -14,7 +14,7 @@ from pathlib import Path
 
 import astonish
 from astonish.history.git.repository import Repository
-from astonish.history.szz.tracing import VARIANTS
+from astonish.history.szz.inducing import VARIANTS
 from astonish.syntax.paths import is_product
 
 SEED = 14

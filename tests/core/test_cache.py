@@ -147,7 +147,7 @@ def test_changed_settings_keep_what_does_not_depend_on_them(project, tmp_path):
     ("module", "redone"),
     [
         ("risk/models/reasons.py", []),
-        ("history/szz/suspects.py", ["Tracing fixes"]),
+        ("history/szz/ranking.py", ["Tracing fixes"]),
         ("history/edits/alignment.py", ["Parsing changes", "Reading the project's code", "Tracing fixes"]),
     ],
 )

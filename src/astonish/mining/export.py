@@ -19,7 +19,7 @@ from astonish.history.edits.analysis import warm_up
 from astonish.history.git.commits import Commit
 from astonish.history.git.repository import Repository
 from astonish.history.opening import History, open_history
-from astonish.history.szz.tracing import Tracer
+from astonish.history.szz.inducing import Tracer
 from astonish.mining.features import Links, features_table
 from astonish.mining.rows import CommitRow, FixRow, FunctionRow, InducingRow, Time, table_of_rows
 from astonish.mining.summaries import Summaries, Summary

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from astonish.core.text import counted, printable, shortened
-from astonish.history.szz.clues import Action
+from astonish.history.szz.causes import Action
 from astonish.history.szz.commands import Tracing
-from astonish.history.szz.evidence import Evidence
+from astonish.history.szz.explaining import Evidence
 from astonish.mining.export import Mined
 
 _MOST_LINES, _MOST_COLUMNS = 5, 160  # shown for a commit; JSON has them all

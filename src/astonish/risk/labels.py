@@ -13,8 +13,8 @@ from astonish.history.changes import Change
 from astonish.history.edits.analysis import MISSING
 from astonish.history.git.commits import Commit
 from astonish.history.opening import History
-from astonish.history.szz.clues import Cause
-from astonish.history.szz.tracing import Tracer
+from astonish.history.szz.causes import Cause
+from astonish.history.szz.inducing import Tracer
 
 WINDOW = 10_000  # the latest commits that are learned from
 

@@ -10,11 +10,11 @@ from astonish.core.types import Paths, StrPath
 from astonish.history.changes import Change
 from astonish.history.git.repository import Repository
 from astonish.history.opening import open_history
-from astonish.history.szz.clues import Cause
-from astonish.history.szz.evidence import Evidence, read_evidence
-from astonish.history.szz.origins import UNKNOWN, Origins, split
-from astonish.history.szz.tracing import Tracer
-from astonish.history.szz.versions import Versions
+from astonish.history.szz.causes import Cause
+from astonish.history.szz.explaining import Evidence, read_evidence
+from astonish.history.szz.file_versions import Versions
+from astonish.history.szz.inducing import Tracer
+from astonish.history.szz.line_origins import UNKNOWN, Origins, split
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from astonish.history.git.hosting import web_host
 from astonish.history.git.repository import Repository
 from astonish.history.git.scope import Scope
 from astonish.history.opening import open_history
-from astonish.history.szz.clues import Cause
+from astonish.history.szz.causes import Cause
 from astonish.history.under_review import LATEST
 from astonish.risk.evaluation.records import Outcome, Replay, outcomes_of
 from astonish.risk.hot_spots import HotSpots, hot_spots_at

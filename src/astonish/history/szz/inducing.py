@@ -11,13 +11,13 @@ from astonish.history.edits.edit import Edit
 from astonish.history.fixes.messages import blamed_hashes
 from astonish.history.git.commits import Commit, Commits
 from astonish.history.opening import History
-from astonish.history.szz.clues import Action, Cause, Clue
-from astonish.history.szz.inquiry import Inquiry, telling_rows
-from astonish.history.szz.origins import Origins
-from astonish.history.szz.successors import Successors
-from astonish.history.szz.suspects import rank_suspects
-from astonish.history.szz.trails import Excused, Place, Trails
-from astonish.history.szz.versions import Version, Versions
+from astonish.history.szz.causes import Action, Cause, Clue
+from astonish.history.szz.file_versions import Version, Versions
+from astonish.history.szz.gathering import Inquiry, telling_rows
+from astonish.history.szz.line_history import Excused, Place, Trails
+from astonish.history.szz.line_origins import Origins
+from astonish.history.szz.line_successors import Successors
+from astonish.history.szz.ranking import rank_suspects
 
 VARIANTS = ("default", "b", "ag", "ma", "r", "l")
 _SLACK_SECONDS = 86_400  # an export's dates may lack their zone, or their time

@@ -6,11 +6,11 @@ from functools import partial
 
 from astonish.history.edits.edit import Edit, Loss
 from astonish.history.git.commits import Commit
-from astonish.history.szz.clues import Action, Clue
-from astonish.history.szz.deletions import undone_deletion
-from astonish.history.szz.successors import Successors
-from astonish.history.szz.trails import Excused, Place, Rewrite, Trails, Words
-from astonish.history.szz.versions import Version, Versions
+from astonish.history.szz.causes import Action, Clue
+from astonish.history.szz.file_versions import Version, Versions
+from astonish.history.szz.line_history import Excused, Place, Rewrite, Trails, Words
+from astonish.history.szz.line_successors import Successors
+from astonish.history.szz.undone_deletions import undone_deletion
 
 _MOST_LINES, _MOST_FUNCTION_ROWS, _ROWS_TO_A_NEIGHBOUR = 200, 300, 6
 

@@ -12,8 +12,8 @@ from astonish.core.arrays import Array
 from astonish.history.changes import Changes
 from astonish.history.edits.edit import CodeDelta, Edit
 from astonish.history.git.commits import Commit
-from astonish.history.szz.origins import UNKNOWN, Origins, split
-from astonish.history.szz.versions import Version, Versions
+from astonish.history.szz.file_versions import Version, Versions
+from astonish.history.szz.line_origins import UNKNOWN, Origins, split
 from astonish.syntax.code import Category, Code
 
 _LONGEST_TRAIL = 40

@@ -1,9 +1,9 @@
 """Finding the commit whose deletion a fix undoes."""
 
 from astonish.history.edits.edit import Edit
-from astonish.history.szz.clues import Action, Clue
-from astonish.history.szz.trails import Excused, Place, Trails
-from astonish.history.szz.versions import Version, Versions
+from astonish.history.szz.causes import Action, Clue
+from astonish.history.szz.file_versions import Version, Versions
+from astonish.history.szz.line_history import Excused, Place, Trails
 from astonish.syntax.functions import Function, without_place
 
 _VERSIONS_SEARCHED = 40

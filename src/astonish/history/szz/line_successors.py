@@ -8,9 +8,9 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel
 
 from astonish.history.edits.edit import Loss
-from astonish.history.szz.clues import Action, Clue
-from astonish.history.szz.trails import EditedLines, Place, Trails
-from astonish.history.szz.versions import Version
+from astonish.history.szz.causes import Action, Clue
+from astonish.history.szz.file_versions import Version
+from astonish.history.szz.line_history import EditedLines, Place, Trails
 
 _LEAST_LIKENESS = 0.6  # unrelated lines of one language often reach 0.4
 _LEAST_IN_PLACE = 0.35  # where one line alone took the place of one line

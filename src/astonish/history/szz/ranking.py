@@ -4,8 +4,8 @@ import math
 
 from astonish.history.changes import Changes
 from astonish.history.git.commits import Commit
-from astonish.history.szz.clues import Action, Cause
-from astonish.history.szz.inquiry import Inquiry
+from astonish.history.szz.causes import Action, Cause
+from astonish.history.szz.gathering import Inquiry
 
 # In log-odds, for the root of a commit's share of each kind of evidence.
 WEIGHTS = {

@@ -4,8 +4,8 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from astonish.history.git.commits import Commit
-from astonish.history.szz.trails import Place
-from astonish.history.szz.versions import Version
+from astonish.history.szz.file_versions import Version
+from astonish.history.szz.line_history import Place
 
 _NO_ROW = -1  # what a commit deleted from a file has no row there, and counts as one line
 

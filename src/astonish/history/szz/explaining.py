@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from astonish.history.changes import Change
-from astonish.history.szz.clues import Action, Clue
+from astonish.history.szz.causes import Action, Clue
 from astonish.syntax.source import Source
 
 

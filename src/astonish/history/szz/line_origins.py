@@ -6,7 +6,7 @@ import numpy as np
 
 from astonish.core.arrays import Array, compiled, pack, unpack
 from astonish.history.opening import History
-from astonish.history.szz.versions import Step, Version, Versions
+from astonish.history.szz.file_versions import Step, Version, Versions
 
 UNKNOWN = -1
 _UNSET = -2
