@@ -110,6 +110,7 @@ def test_a_string_left_open_across_two_scripts_has_no_tokens_inside_it():
         ("src/Button.test.svelte", False),
         ("okio/src/commonMain/kotlin/okio/TypeSpec.kt", True),
         ("okio/src/commonTest/kotlin/okio/Fakes.kt", False),
+        ("okio/build.gradle.kts", False),
         ("Sources/Shop/Cart.swift", True),
         ("Tests/ShopTests/Fakes.swift", False),
         ("Shop Tests/Fakes.swift", False),

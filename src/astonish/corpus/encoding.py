@@ -1,6 +1,5 @@
 """One file of code as a corpus of one document."""
 
-
 import numpy as np
 
 from astonish.core.arrays import Array, compiled

@@ -35,7 +35,7 @@ def encode_snippets(snippets: Sequence[str], language: str, entries: Sequence[En
     pending: list[tuple[bytes, Entry]] = []
     for snippet, entry in zip(snippets, entries, strict=True):
         text = _tidied(snippet)
-        if language in LANGUAGES and Masked.of(text, LANGUAGES[language]).text is text:
+        if language in LANGUAGES and not Masked.may_hide(text, LANGUAGES[language]):
             pending.append((text, entry))
         elif len((alone := encode_snippet(snippet, language, entry)).tokens) > 1:
             corpora.append(alone)

@@ -22,6 +22,13 @@ class Masked:
     def of(cls, text: bytes, language: Language) -> "Masked":
         return cls(*language.mask.apply(text)) if language.mask else cls(text, NO_SPANS)
 
+    @classmethod
+    def may_hide(cls, text: bytes, language: Language) -> bool:
+        """Whether the grammar alone might not give this text its whole tree."""
+        return language.mask is not None and (
+            language.mask.skips_after_errors or cls.of(text, language).text is not text
+        )
+
     def with_skipped(self, root: Node) -> "Masked":
         """Hide as well the text that a parser left out of its tree while it recovered from an error."""
         gaps, pending = [(0, root.start_byte), (root.end_byte, len(self.text))], [root]

@@ -60,10 +60,10 @@ _TEST_FILE = re.compile(
     r"(?:tests?[_-].*|tests?|conftest|.*[._-](?:tests?|spec|unittest)|.*[a-z0-9](?:Tests?|TestCase))\.\w+"
     r"|.*_fuzzer\.(?:c|cc|cpp)"  # libFuzzer's name for a target
 )
-_TEST_PATHS = {
-    ending: re.compile(record.test_paths)
+_AUXILIARY_PATHS = {
+    ending: re.compile(record.auxiliary_paths)
     for record in LANGUAGES.values()
-    if record.test_paths
+    if record.auxiliary_paths
     for ending in record.extensions.split()
 }
 
@@ -103,7 +103,7 @@ class Layout:
         # Attributes can bring back what is left out, and its tests are then tests still.
         if role is Role.AUXILIARY or (role is not Role.ORDINARY and any(map(_is_tests, folder.split("/")))):
             return False
-        if (test_paths := _TEST_PATHS.get(name[name.rfind(".") :])) and test_paths.search(path):
+        if (auxiliary := _AUXILIARY_PATHS.get(name[name.rfind(".") :])) and auxiliary.search(path):
             return False
         return "src/main/" in path or not _TEST_FILE.fullmatch(name)
 

@@ -92,3 +92,11 @@ def test_a_broken_habit(repo, name, usual, slip, words):
 )
 def test_what_a_language_makes_safe_is_no_finding(repo, name, text):
     assert reviewed(repo, {name: text}) == []
+
+
+def test_an_edit_of_style_is_not_held_against_a_copy(repo):
+    text = FUNCTIONS["a.swift"] % (
+        "read",
+        sides(BODY)[0] + "  -|self.buffer.flush(data)\n  +|buffer.flush(data)\n",
+    )
+    assert reviewed(repo, {"a.swift": text, "b.swift": sides(text)[0]}) == []

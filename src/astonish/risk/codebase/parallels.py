@@ -257,6 +257,8 @@ def _is_fixed_by_its_place(
     node, function = file.node_of(line, at), file.function_at(line.row)
     if function and not any(place.echo.row in function.rows for place in renamed):
         return True  # the renaming is the next function's
+    if file.traits.has_implicit_members and _is_implicit_member(stale):
+        return True  # its place decides which type it is of
     if function and function.name == expected:  # it would call itself, unless it hands on or has an overload
         if line.after(at) != "(" or line.is_member(at):
             return False
@@ -270,12 +272,6 @@ def _is_fixed_by_its_place(
     is_tested_type = line.tokens[at - 1] in ("is", "as") and node and file.reader.is_type(node)
     if is_tested_type and not any(place.old[0].isupper() for place in renamed):
         return True  # only variables were renamed, which were named after this type
-    if (
-        file.traits.has_implicit_members
-        and _is_implicit_member(stale)
-        and not any(map(_is_implicit_member, renamed))
-    ):
-        return True  # its place decides which type it is of
     if any(place.old == stale.old and _kind(place) == _kind(stale) for place in renamed):
         return False
     if (

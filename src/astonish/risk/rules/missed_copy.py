@@ -159,7 +159,8 @@ def _could_be_copied(rewrite: Rewrite, edited: EditedFile) -> bool:
         return False  # it is about one platform or one build
     if rewrite.gained["{"] != rewrite.gained["}"] or rewrite.lost["{"] != rewrite.lost["}"]:
         return False
-    changed = [token for token in (*rewrite.gained, *rewrite.lost) if token not in _UNSEEN]
+    unseen = _UNSEEN | edited.new.traits.optional_words
+    changed = [token for token in (*rewrite.gained, *rewrite.lost) if token not in unseen]
     is_qualification = "::" in changed and not (rewrite.gained and rewrite.lost) and len(changed) <= 3
     return not (is_qualification or all(map(_is_wording, changed)))
 
@@ -254,7 +255,7 @@ def _is_part_of_a_feature(edit: _Edit, reading: Reading) -> bool:
 
 
 def _suggestion(edit: _Edit, copy: Match) -> Suggestion | None:
-    """None where the copy would need the edits beside this one too."""
+    """The edit for the copy. None where the copy would need the edits beside this one too."""
     if not edit.edited.stands_alone(edit.rewrite):
         return None
     return Suggestion.of(copy.file, copy.rows, edited_text(copy))

@@ -35,7 +35,7 @@ VUE = replace(
     TYPESCRIPT,
     name="vue",
     extensions=".vue",
-    test_paths=r"\.stor(?:y|ies)\.\w+$",
+    auxiliary_paths=r"\.stor(?:y|ies)\.\w+$",
     mask=Mask(only_scripts, _VUE.tokens_in, hides_markup=True),
     snippet_wrappers=(BARE,),
     layout=_LAYOUT,

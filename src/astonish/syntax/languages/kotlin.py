@@ -339,7 +339,7 @@ KOTLIN = Language(
     name="kotlin",
     grammar="tree_sitter_kotlin:language",
     extensions=".kt .kts",
-    test_paths=r"(?:^|/)src/\w+Test/",  # a source set, such as `commonTest`
+    auxiliary_paths=r"(?:^|/)src/\w+Test/|\.gradle\.kts$",  # source sets such as `commonTest`, and the build
     functions="""anonymous_function anonymous_initializer function_declaration getter lambda_literal
         secondary_constructor setter""",
     scopes="class_declaration enum_entry object_declaration",
@@ -365,6 +365,7 @@ KOTLIN = Language(
         may_be_dropped=r"@(?:CanIgnoreReturnValue|IgnorableReturnValue)\b|= (?:apply|also) \{",
         disposal=r"\??\.use\b",
         before_an_extension=rb"\bfun\b[^(=]*\.$",
+        optional_words=kinds("val"),
         checking_words=kinds("?: check checkNotNull error require requireNotNull takeIf takeUnless when"),
     ),
 )

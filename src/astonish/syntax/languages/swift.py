@@ -320,7 +320,7 @@ SWIFT = Language(
     grammar="tree_sitter_swift:language",
     extensions=".swift",
     interpreters="swift",
-    test_paths=r"(?:^|/)[^/]+(?: Tests|\.playground|\.docc)/",
+    auxiliary_paths=r"(?:^|/)[^/]+(?: Tests|\.playground|\.docc)/",
     functions="""computed_getter computed_modify computed_property computed_setter deinit_declaration
         didset_clause function_declaration init_declaration lambda_literal willset_clause""",
     scopes="class_declaration protocol_declaration willset_didset_block",
@@ -347,6 +347,7 @@ SWIFT = Language(
         is_null_safe=True,
         may_be_dropped=r"@discardableResult\b",
         body_starts_below=True,
+        optional_words=kinds("return self"),
         checking_words=kinds("guard precondition where"),
     ),
 )

@@ -56,7 +56,7 @@ class Language:
     file_names: str = ""  # whole, in lower case
     interpreters: str = ""  # as a `#!` line names them
     sign: str = ""  # where a record without one has the extension too: a pattern that starts some line
-    test_paths: str = ""  # a pattern for its tests and examples, beyond the names that all languages use
+    auxiliary_paths: str = ""  # a pattern for files that are no product, beyond the usual names of tests
 
     # Its node kinds
     functions: str = ""

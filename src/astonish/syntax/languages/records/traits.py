@@ -45,5 +45,6 @@ class Traits:
     dot_joins_strings: bool = False  # and takes no member
     variable_in_strings: str = ""  # where variables stand inside strings: a pattern whose group is the name
     before_an_extension: bytes = b""  # a pattern for a line up to a defined name that has a dot before it
+    optional_words: frozenset[str] = frozenset()  # to add or drop one is a matter of style
     checking_words: frozenset[str] = frozenset()  # beyond those of most languages, such as `if` and `assert`
     inline_tests: bytes = b""  # a pattern for the start of the tests that end a file
