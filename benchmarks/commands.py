@@ -1,12 +1,14 @@
-"""Every command and its library call: python benchmarks/commands.py REPO SOURCE LANGUAGE STRYKER_REPORT
+"""Every command and its library call: python benchmarks/commands.py REPO SOURCE LANGUAGE [STRYKER_REPORT]
 
-Each runs cold and warm, on a small input, a usual one and ten times that: the first 60, 600 and 6,000 commits
-of REPO; 0.1, 1 and 10 MB of SOURCE; and 1, 2 and 20 copies of the report's files. Neural models and the
-study get a tenth of that source. With --large, the commands on repositories run in turn on all of REPO.
+Each command runs with nothing cached on a small input, a usual one and ten times that: the first 60, 600 and
+6,000 commits of REPO; 0.1, 1 and 10 MB of SOURCE; and 1, 2 and 20 copies of the report's files. Neural models
+and the study get a tenth of that source. On the usual input it also runs warm, and through the library.
+With --large, the commands on repositories run in turn on all of REPO.
 """
 
 import argparse
 import asyncio
+import csv
 import json
 import os
 import shlex
@@ -20,6 +22,8 @@ from pathlib import Path
 from timing import timed, watched
 
 import astonish
+from astonish.corpus.blocks import in_functions
+from astonish.corpus.layout import laid_out
 from astonish.syntax.detection import language_of
 from astonish.syntax.paths import why_left_out
 
@@ -27,7 +31,6 @@ sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from lsp_client import editing
 
 SCALES = (1, 10, 100)
-UNCACHED = ("mutants train", "mutants predict", "mutants evaluate", "train treelstm")  # warm is cold
 
 
 def git(repo, *arguments):
@@ -38,8 +41,8 @@ def early_history(repo, count, folder):
     """A clone that ends at the first commit on the main line with that many ancestors."""
     line = git(repo, "rev-list", "--first-parent", "--reverse", "HEAD")
     tip = line[min(bisect_left(line, count, key=lambda c: len(git(repo, "rev-list", c))), len(line) - 1)]
-    git(".", "clone", "--quiet", "--shared", "--bare", repo, folder)
-    git(folder, "update-ref", "HEAD", tip)
+    git(".", "clone", "--quiet", "--shared", "--no-checkout", repo, folder)
+    git(folder, "checkout", "--quiet", "--detach", tip)
 
 
 def some_source(source, language, size, folder):
@@ -73,7 +76,12 @@ def prepare(options, scale, folder):
     early_history(options.repo, 60 * scale, folder / "repo")
     for name, size in (("src", 100_000), ("few", 10_000)):
         some_source(options.source, options.language, size * scale, folder / name)
-    repeated_report(options.report, max(scale // 5, 1), folder / "kills.json")
+    functions = in_functions(astonish.load_corpus(folder / "src", options.language).only()[0])
+    rows = ((number % 2, options.language, text) for number, (text, _) in enumerate(laid_out(functions)))
+    with (folder / "rows.csv").open("w", newline="", encoding="utf-8") as stream:
+        csv.writer(stream).writerows([("half", "language", "code"), *rows])
+    if options.report:
+        repeated_report(options.report, max(scale // 5, 1), folder / "kills.json")
 
 
 def trained(source, model):
@@ -93,6 +101,8 @@ def cases(file, other):
     a = astonish
     return {
         "risk": ("risk -C repo", lambda: a.assess("repo")),
+        "check": ("check -C repo", lambda: a.check("repo")),
+        "hotspots": ("hotspots -C repo", lambda: a.hotspots("repo")),
         "mine": ("mine -C repo --output tables", lambda: a.mine("repo").write("tables")),
         "szz": (f"szz -C repo {' '.join(fixes)}", lambda: a.szz("repo", fixes)),
         "evaluate": ("evaluate -C repo --no-rules", lambda: a.evaluate("repo", with_rules=False)),
@@ -104,6 +114,8 @@ def cases(file, other):
         "train mix": ("train src --model mix --output mix.model", lambda: trained("src", "mix")),
         "score --model": ("score src --model ngram.model", lambda: a.score("src", "ngram.model")),
         "score": (f"score {file}", lambda: a.score(file)),
+        "score TABLE": ("score rows.csv --output scores.csv", lambda: a.score("rows.csv").write("scores.csv")),
+        "compare": ("compare rows.csv --by half", lambda: a.compare("rows.csv", by="half")),
         "complete": (f"complete {file}:20:1", lambda: a.complete(file, 20, 1)),
         "redundancy": (f"redundancy {other} --against src", lambda: a.redundancy(other, "src")),
         "graph": ("graph src --view pdg --format json", lambda: a.graph("src", "pdg")),
@@ -138,15 +150,29 @@ def forget():
         shutil.rmtree(name, ignore_errors=True)
 
 
-def measure(line, call, repeats):
-    """Cold and warm seconds of the command and of the call, and the command's peak MB."""
-    runs = []
-    forget()
-    if line:
-        runs = [watched([sys.executable, "-m", "astonish", *shlex.split(line)])[:2] for _ in range(repeats)]
+def run(line, call):
+    """The seconds and the peak MB of a command. What has no command line is called."""
+    return watched([sys.executable, "-m", "astonish", *shlex.split(line)])[:2] if line else (timed(call)[0], 0)
+
+
+def measure(name, folders, file, other):
+    """A row of the table."""
+    cold = []
+    for scale, folder in zip(SCALES, folders, strict=True):
+        os.chdir(folder)
+        os.environ["ASTONISH_CACHE"] = str(folder / "cache")
+        line, call = cases(file, other)[name]
+        if scale == SCALES[0]:
+            call()  # imports and compilation are paid once
         forget()
-    calls = [timed(call)[0] for _ in range(repeats)]
-    return [seconds for seconds, _ in runs] or calls, calls if line else None, runs[0][1] if runs else None
+        seconds, peak = run(line, call)
+        cold.append(seconds)
+        if scale == SCALES[1]:
+            warm = run(line, call)[0]
+            forget()
+            library = timed(call)[0]
+    figures = " | ".join(f"{figure:.1f}" for figure in (*cold, warm, library))
+    return f"| `{name}` | {figures} | {f'{peak:,.0f}' if peak else ''} |"
 
 
 def whole_history(repo):
@@ -169,8 +195,8 @@ def main():
     if options.large:
         whole_history(options.repo)
         return
-    if not options.report:
-        parser.error("give REPO, SOURCE, LANGUAGE and STRYKER_REPORT")
+    if not options.language:
+        parser.error("give REPO, SOURCE and LANGUAGE")
     with tempfile.TemporaryDirectory() as root:
         folders = [Path(root, str(scale)) for scale in SCALES]
         for scale, folder in zip(SCALES, folders, strict=True):
@@ -180,25 +206,10 @@ def main():
         other = Path(root, f"other{file.suffix}")
         other.write_text("\n".join(reversed((folders[0] / file).read_text().split("\n\n"))))
         os.chdir(folders[0])
-        print("| | Small | Usual | Ten times | Growth | Peak MB |\n|---|---|---|---|---|---|")
+        print("| Seconds | Small | Usual | Ten times | Usual, warm | Usual, library | Peak MB |")
         for name in options.only or cases(file, other):
-            found = []
-            for folder in folders:
-                os.chdir(folder)
-                os.environ["ASTONISH_CACHE"] = str(folder / "cache")
-                line, call = cases(file, other)[name]
-                if not found:
-                    call()  # imports and compilation are paid once
-                found.append(measure(line, call, 1 if name in UNCACHED else 2))
-            cells = [
-                "; ".join(" / ".join(map("{:.1f}".format, pair)) for pair in pairs if pair)
-                for *pairs, _ in found
-            ]
-            growth = "; ".join(
-                f"{b[0] / a[0]:.1f}" for a, b in zip(found[1][:2], found[2], strict=False) if a
-            )
-            peak = f"{found[2][2]:,.0f}" if found[2][2] else ""
-            print(f"| `{name}` | {' | '.join(cells)} | {growth} | {peak} |", flush=True)
+            if options.report or not name.startswith("mutants"):
+                print(measure(name, folders, file, other), flush=True)
         os.chdir(Path(root).parent)
 
 

@@ -13,6 +13,7 @@ import astonish
 from astonish.corpus.blocks import in_functions
 from astonish.corpus.folds import Folds
 from astonish.corpus.sampling import sampled
+from astonish.corpus.treebanks import TREEBANKS
 from astonish.measures.entropy import View, measure
 from astonish.measures.zipf import zipf_of
 from astonish.models.protocol import Spec
@@ -22,7 +23,8 @@ VIEWS = (View("all", "spell"), View("content", "spell"))
 
 
 def sample(folder, language, tokens):
-    corpus = astonish.load_corpus(folder, language, most_bytes=8_000_000).corpora[language]
+    most_bytes = None if language in TREEBANKS else 8_000_000
+    corpus = astonish.load_corpus(folder, language, most_bytes=most_bytes).corpora[language]
     return sampled(in_functions(corpus).without_duplicates(), tokens, np.random.default_rng(0)).compact()
 
 
@@ -31,13 +33,14 @@ def main():
     parser.add_argument("gum", type=Path)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--tokens", type=int, default=250_000)
+    parser.add_argument("--only", nargs="+", metavar="LANGUAGE")
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
     folders = {"penn": options.gum / "const", "conllu": options.gum / "dep"}
     folders |= {folder.name: folder for folder in sorted(options.corpora.iterdir())}
     specs = [Spec.of(model, task="masked") for model in MODELS]
-    for language, folder in folders.items():
-        corpus = sample(folder, language, options.tokens)
+    for language in options.only or folders:
+        corpus = sample(folders[language], language, options.tokens)
         print(f"{language}: {corpus.counted_tokens:,} tokens")
         for view in ("labels", "tokens", "paths"):
             fit = zipf_of(corpus, view)

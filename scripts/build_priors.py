@@ -1,4 +1,4 @@
-"""Rebuild the shipped weights: python scripts/build_priors.py CLONES [risk] [names]
+"""Rebuild the shipped weights: python scripts/build_priors.py CLONES [risk] [names] [gates]
 
 Each repository is cloned into the folder CLONES unless it is there already, and read at a fixed commit.
 """
@@ -11,7 +11,17 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import numpy as np
+
 from astonish import load_corpus
+from astonish.core.storage import prefixed, save_arrays
+from astonish.models.mixture.contexts import design_of
+from astonish.models.mixture.gates import LearnedGate
+from astonish.models.mixture.model import MixtureModel, gate_arrays
+from astonish.models.mixture.prediction import Followers
+from astonish.models.mixture.project import GATES_FILE
+from astonish.models.mixture.scopes import Reader
+from astonish.models.protocol import Spec
 from astonish.assist.names.misfit import fit_misfit
 from astonish.risk.models.prior_fitting import fit_prior
 from astonish.syntax.paths import is_product
@@ -33,6 +43,7 @@ REPOSITORIES = {
     "serilog/serilog": "60935b4d7abad71cf6157b45a10f5c3c65ead527",
     "spf13/cobra": "adbc8813901bba65827259daa8e22ff94ec1f30e",
 }
+EVENTS_OF_A_CORPUS = 50_000
 PACKAGE = Path(__file__).parent.parent / "src" / "astonish"
 
 
@@ -49,6 +60,23 @@ def projects(clones):
         yield from (corpus, corpus.take(product), corpus.take(product[::7]))
 
 
+def fit_gates(name, corpora):
+    """A mixture model's gates, from an equal number of events of each corpus."""
+    spec, random, examples = Spec.of(name), np.random.default_rng(0), []
+    for corpus in corpora:
+        reader = Reader(design_of(spec), corpus)
+        digests = frozenset(entry.digest for entry in corpus.entries)
+        counts = reader.table_of(range(len(corpus)))
+        model = MixtureModel(spec, corpus.language, corpus.vocabulary, counts, digests, [], Followers(corpus))
+        channels = model.gate_examples(reader, random)
+        drawn = [random.permutation(len(side))[:EVENTS_OF_A_CORPUS] for _, side in channels]
+        examples.append(
+            [(evidence[some], side[some]) for (evidence, side), some in zip(channels, drawn, strict=True)]
+        )
+    by_channel = (map(np.concatenate, zip(*channel, strict=True)) for channel in zip(*examples, strict=True))
+    return [LearnedGate.fit(evidence, side, random) for evidence, side in by_channel]
+
+
 def write(name, weights):
     """With a row of numbers to a line."""
     rows = re.sub(
@@ -60,7 +88,7 @@ def write(name, weights):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clones", type=Path)
-    parser.add_argument("parts", nargs="*", default=["risk", "names"])
+    parser.add_argument("parts", nargs="*", default=["risk", "names", "gates"])
     options = parser.parse_args()
     clones = {
         name: (options.clones / name.partition("/")[2], commit) for name, commit in REPOSITORIES.items()
@@ -72,6 +100,12 @@ def main():
         write("risk/models/prior.json", fit_prior(clones))
     if "names" in options.parts:
         write("assist/names/misfit.json", fit_misfit(projects(clones)))
+    if "gates" in options.parts:
+        corpora, arrays = list(projects(clones)), {}
+        del corpora[1::3]  # the product alone is too like the whole
+        for name in ("mix", "tree"):
+            arrays |= prefixed(f"{name}.", gate_arrays(fit_gates(name, corpora)))
+        save_arrays(PACKAGE / "models/mixture" / GATES_FILE, arrays, {})
 
 
 if __name__ == "__main__":

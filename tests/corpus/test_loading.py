@@ -122,4 +122,10 @@ def test_cache_and_workers_change_nothing_and_edits_are_seen(tmp_path, monkeypat
     stored.write_bytes(stored.read_bytes()[:-50])
     assert read(jobs=1) == expected
     (tmp_path / "p/m0.py").write_text(module(0).replace("index", "INDEX"))
-    assert read(jobs=1) != expected
+    (tmp_path / "p/m3.py").write_text("# nothing")
+    (tmp_path / "p/m5.py").rename(tmp_path / "p/a.py")
+    updated = read(jobs=1, progress=lambda *step: stages.append(step))
+    assert stages[0] == ("Parsing files", 0, 3)
+    assert load_corpus(tmp_path / "p").skipped == {"empty": 1}
+    stored.unlink()
+    assert read(jobs=1) == updated != expected

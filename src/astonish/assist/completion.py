@@ -14,11 +14,12 @@ from astonish.core.types import Paths, StrPath
 from astonish.corpus.arrays import TEXT, Corpus, Entry
 from astonish.corpus.discovery import discover
 from astonish.corpus.encoding import encode_code
-from astonish.corpus.loading import load_project
+from astonish.corpus.loading import is_given, load_project
 from astonish.corpus.prefixes import PrefixReader
 from astonish.corpus.text import encode_text, read_text
 from astonish.corpus.vocabulary import Vocabulary
-from astonish.models.catalogue import chosen_model, fit
+from astonish.models.catalogue import chosen_model
+from astonish.models.mixture.project import project_model
 from astonish.models.protocol import Model, NextTokenModel, Spec
 from astonish.syntax.detection import is_language
 from astonish.syntax.source import Source
@@ -117,7 +118,9 @@ def complete(
         raise AstonishError(f"the model is for {chosen.language}, and {path} is {found.language}")
     around = None
     if isinstance(chosen, Spec) or not chosen.spec.is_ngram:
-        others = load_project(project, [path], language, jobs, progress).get(found.language)
+        others = load_project(
+            project, [path], language if is_given(project) else found.language, jobs, progress
+        ).get(found.language)
         parts = (
             [others.take([n for n, entry in enumerate(others.entries) if entry.file != name])]
             if others
@@ -132,5 +135,5 @@ def complete(
         )
         around = Corpus.join(parts)
         if isinstance(chosen, Spec):
-            chosen = fit(chosen, around, progress)
+            chosen = project_model(chosen, around, progress)
     return Completer(chosen, path, found.language, around).suggest(before, top)

@@ -26,12 +26,17 @@ def compiled(function: _Function, **options: Any) -> _Function:
 
 
 def inlined(function: _Function) -> _Function:
-    """For a helper in a hot loop: a real call would count references to each array that it is given."""
+    """Compile a function into its callers.
+
+    For a helper in a hot loop: a real call would count references to each array that it is given.
+    """
     return compiled(function, inline="always")
 
 
 def helper(function: _Function) -> _Function:
-    """For a function that compiled loops call, and that makes no array.
+    """Compile a function only as a part of other loops.
+
+    For a function that compiled loops call, and that makes no array.
 
     It is not compiled anew for each constant argument, and it counts no references to the arrays it is given.
     """
@@ -39,7 +44,10 @@ def helper(function: _Function) -> _Function:
 
 
 def vectorised(function: _Function) -> _Function:
-    """For float loops: it may fuse a multiply with an add, and dividing by zero raises nothing."""
+    """Compile a loop for vector instructions.
+
+    For float loops: it may fuse a multiply with an add, and dividing by zero raises nothing.
+    """
     return compiled(function, fastmath={"contract"}, error_model="numpy")
 
 

@@ -89,7 +89,10 @@ def read_cells(path: Path, text: str, columns: Sequence[str]) -> tuple[list[str]
 
 
 class NoHeader(AstonishError):
-    """No line of a file has the columns that were asked for. `found` is its likeliest header."""
+    """A table lacks its header.
+
+    No line of a file has the columns that were asked for. `found` is its likeliest header.
+    """
 
     def __init__(self, message: str, found: list[str]) -> None:
         super().__init__(message)

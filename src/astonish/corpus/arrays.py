@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from astonish.core.arrays import Array, compiled
-from astonish.corpus.vocabulary import END, RESERVED, Vocabulary, ranges
+from astonish.corpus.vocabulary import END, RESERVED, Vocabulary, numbered_words, ranges
 from astonish.syntax.code import Category
 
 TEXT = "text"
@@ -36,7 +36,10 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Corpus:
-    """END follows each document of code and each line of text. Trees are in pre-order, a root each."""
+    """The documents of one language.
+
+    END follows each document of code and each line of text. Trees are in pre-order, a root each.
+    """
 
     language: str
     entries: list[Entry]
@@ -118,17 +121,23 @@ class Corpus:
         return _files_using(self.tokens, self.starts, files, np.argsort(files), len(self.vocabulary))
 
     def compact(self) -> "Corpus":
-        """Without the words that it does not use, which `take` keeps."""
+        """The corpus without the words that it does not use, which `take` keeps."""
         vocabulary, tokens = self.vocabulary.used_by(self.tokens)
         return replace(self, vocabulary=vocabulary, tokens=tokens)
 
     def renumbered(self) -> "Corpus":
-        """Compact, with the words in an order that their text alone decides."""
+        """The corpus with only the words that it uses, in an order that their text alone decides."""
         used = np.setdiff1d(self.tokens, np.arange(len(RESERVED)))
         order = np.append(np.arange(len(RESERVED)), used[np.argsort(self.vocabulary.hashes[used])])
         number = np.zeros(len(self.vocabulary), np.int32)
         number[order] = np.arange(len(order))
         return replace(self, vocabulary=self.vocabulary.take(order), tokens=number[self.tokens])
+
+    def numbered_by_first_use(self) -> "Corpus":
+        """The corpus with only the words that it uses, in the order in which they first occur."""
+        tokens, _, first = numbered_words(self.vocabulary.hashes[self.tokens])
+        order = np.append(np.arange(len(RESERVED)), self.tokens[first])
+        return replace(self, vocabulary=self.vocabulary.take(order), tokens=tokens)
 
     def without_duplicates(self) -> "Corpus":
         first = {entry.digest: index for index, entry in reversed(list(enumerate(self.entries)))}
@@ -173,7 +182,7 @@ class Corpus:
 
 
 def digest_of(vocabulary: Vocabulary, tokens: Array) -> str:
-    """The same for the same tokens, whatever the vocabulary around them."""
+    """Name a run of tokens. The same for the same tokens, whatever the vocabulary around them."""
     return f"{_hash_tokens(vocabulary.hashes, tokens):016x}{len(tokens):x}"
 
 

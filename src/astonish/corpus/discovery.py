@@ -30,7 +30,9 @@ class Found(NamedTuple):
 def discover(
     paths: Sequence[Path], language: str | None, skipped: Counter[str], has_parser: bool = False
 ) -> list[Found]:
-    """`language` picks among the files of a folder, and overrides the language of a file given by name.
+    """Find the files that some paths stand for.
+
+    `language` picks among the files of a folder, and overrides the language of a file given by name.
 
     With a parser of the user's, a language that we do not know is a file extension.
     """

@@ -26,7 +26,10 @@ def encode_code(
     body: tuple[int, int] | None = None,
     spans: list[tuple[int, int]] | None = None,
 ) -> Corpus:
-    """With `body`, only the nodes within those offsets. With `spans`, only the nodes that reach into them."""
+    """Parse a file into a corpus of one document.
+
+    With `body`, only the nodes within those offsets. With `spans`, only the nodes that reach into them.
+    """
     if language not in LANGUAGES:
         role, start, end = lex(source, language)
         up = np.arange(len(role) + 1, dtype=np.int32)  # a root, and every token its child
@@ -45,7 +48,10 @@ def encode_code(
 
 
 def encode_by_antlr(source: Source, parser: AntlrParser, entry: Entry, is_snippet: bool = False) -> Corpus:
-    """A snippet is a function, whatever its start rule is called."""
+    """Parse a file or a snippet with the user's grammar.
+
+    A snippet is a function, whatever its start rule is called.
+    """
     tree, functions = parser.parse(source)
     if is_snippet and len(tree) > 1:
         functions = [(distinct([located(tree, 0)])[0], 0)]
@@ -143,5 +149,6 @@ def _gaps(text: Array, start: Array) -> Array:
         blank = _TAB if offset and text[offset - 1] == _TAB else _SPACE
         while gaps[token] < min(offset, TABS - 1) and text[offset - 1 - gaps[token]] == blank:
             gaps[token] += 1
-        gaps[token] += TABS * (blank == _TAB)
+        if blank == _TAB:
+            gaps[token] += TABS
     return gaps

@@ -139,7 +139,9 @@ def loaded_from(parsed: Parsed, where: str, language: str | None, keep_duplicate
         raise NothingToRead(what + (f" (skipped: {passed_over})" if reasons else ""))
     largest_first = sorted(corpora, key=lambda corpus: -len(corpus.tokens))
     return Loaded(
-        {corpus.language: corpus for corpus in largest_first}, reasons, unread_rows=parsed.unread_rows
+        {corpus.language: corpus for corpus in largest_first},
+        reasons,
+        unread_rows={row: why for row, why in parsed.unread.items() if isinstance(row, int)},
     )
 
 

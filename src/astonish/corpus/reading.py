@@ -6,10 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from astonish.core.arrays import Array
 from astonish.core.build import code_digest, digest
 from astonish.core.cache import user_cache
 from astonish.core.errors import AstonishError
@@ -58,21 +60,34 @@ _Item = Found | Blob | _Row
 class Parsed:
     parts: list[Corpus] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)  # by reason
-    unread_rows: dict[int, str] = field(default_factory=dict)  # the reason for each, by `Entry.row`
+    unread: dict[int | str, str] = field(default_factory=dict)  # the reason, by `Entry.row` or `Entry.file`
 
-    def skip(self, reason: str, row: int = 0) -> None:
+    def skip(self, reason: str, which: int | str | None = None) -> None:
         self.skipped[reason] += 1
-        if row:
-            self.unread_rows[row] = reason
+        if which:
+            self.unread[which] = reason
+
+    def only(self, files: set[str]) -> "Parsed":
+        """What came of these files."""
+        parts = (one.take([n for n, e in enumerate(one.entries) if e.file in files]) for one in self.parts)
+        unread = {file: reason for file, reason in self.unread.items() if file in files}
+        return Parsed([part for part in parts if part], Counter(unread.values()), unread)
+
+    def in_order_of(self, files: list[str]) -> "Parsed":
+        """Put the documents in order. As if these files had been parsed in one go."""
+        place = {file: number for number, file in enumerate(files)}
+        parts = [one.take(np.argsort([place[entry.file] for entry in one.entries])) for one in self.parts]
+        parts.sort(key=lambda part: place[part.entries[0].file])
+        return Parsed([part.numbered_by_first_use() for part in parts], self.skipped, self.unread)
 
     def joined(self) -> "Parsed":
-        """With one corpus for each language, whose rows are in their tables' order."""
+        """Join the parts. With one corpus for each language, whose rows are in their tables' order."""
         languages: dict[str, list[Corpus]] = {}
         for part in self.parts:
             languages.setdefault(part.language, []).append(part)
         whole = [Corpus.join(parts) for parts in languages.values()]
         ordered = [one.take(np.argsort([entry.row for entry in one.entries], kind="stable")) for one in whole]
-        return Parsed(ordered, self.skipped, self.unread_rows)
+        return Parsed(ordered, self.skipped, self.unread)
 
 
 def name_of(language: Reading) -> str | None:
@@ -92,39 +107,59 @@ def parse_through_cache(
     jobs: int | None,
     progress: Progress,
 ) -> Parsed:
-    """Parse files and tables, unless the cache holds them as they are now under this name.
+    """Parse files and tables, but not what the cache holds under this name and has not changed since.
 
     `assumed` is the language of rows that name none.
     """
 
-    def parse() -> Parsed:
-        found = Parsed()
-        items = _items(files, tables, name_of(language), assumed, found, progress)
-        return parse_all(items, language, jobs, found)
+    def parse(files: Sequence[Found], found: Parsed) -> Parsed:
+        return parse_all(
+            _items(files, tables, name_of(language), assumed, found, progress), language, jobs, found
+        )
 
     stats = [found.file.stat() for found in files]
     size = sum(stat.st_size for stat in stats) + sum(rows.size() for rows in tables)
     if size * _slowness(language) < _WORTH_CACHING_BYTES:
-        return parse()
+        return parse(files, Parsed())
     file = user_cache("corpora", _CACHED_CORPORA) / digest(name, language)
-    changes = [(stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for stat in stats]
+    stamps = {
+        found.file.as_posix(): f"{found[1:]} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
+        for found, stat in zip(files, stats, strict=True)
+    }
     versions = [(rows.version(name_of(language)), assumed) for rows in tables]
-    key = digest(code_digest(__name__), files, changes, versions, language)
+    key = digest(code_digest(__name__), versions, language)
+    kept, old_stamps = _load(file, key)
+    if kept and [*old_stamps.items()] == [*stamps.items()]:
+        return kept
+    if kept and not tables and not any(found.language in TREEBANKS for found in files):
+        same = {path for path, stamp in stamps.items() if old_stamps.get(path) == stamp}
+        changed = [found for found in files if found.file.as_posix() not in same]
+        parsed = parse(changed, kept.only(same)).in_order_of([*stamps])
+    else:
+        parsed = parse(files, Parsed())
+    _save(file, key, parsed, stamps)
+    return parsed
+
+
+def _load(file: Path, key: str) -> tuple[Parsed | None, dict[str, str]]:
+    """What the cache holds under that key, and the stamp that each file had then."""
     with suppress(AstonishError, LookupError, ValueError), paused_collection():
         arrays, facts = load_arrays(file)
         if facts["key"] == key:
             listed = facts["entries"].items()
             corpora = [Corpus.from_arrays(one, entries, under(f"{one}/", arrays)) for one, entries in listed]
-            return Parsed(corpora, Counter(facts["skipped"]), dict(facts["unread_rows"]))
-    parsed = parse()
+            return Parsed(corpora, Counter(facts["skipped"]), dict(facts["unread"])), facts["stamps"]
+    return None, {}
+
+
+def _save(file: Path, key: str, parsed: Parsed, stamps: dict[str, str]) -> None:
+    arrays: dict[str, Array] = {}
+    for corpus in parsed.parts:
+        arrays |= prefixed(f"{corpus.language}/", corpus.to_arrays())
+    entries = {corpus.language: corpus.entries for corpus in parsed.parts}
+    notes = {"skipped": parsed.skipped, "unread": [*parsed.unread.items()]}
     with suppress(AstonishError, OSError):  # without a cache, the next run is only slower
-        arrays = {}
-        for corpus in parsed.parts:
-            arrays |= prefixed(f"{corpus.language}/", corpus.to_arrays())
-        entries = {corpus.language: corpus.entries for corpus in parsed.parts}
-        notes = {"skipped": parsed.skipped, "unread_rows": [*parsed.unread_rows.items()]}
-        save_arrays(file, arrays, {"key": key, "entries": entries, **notes})
-    return parsed
+        save_arrays(file, arrays, {"key": key, "stamps": stamps, "entries": entries, **notes})
 
 
 def parse_all(items: Iterable[_Item], language: Reading, jobs: int | None, found: Parsed) -> Parsed:
@@ -134,7 +169,7 @@ def parse_all(items: Iterable[_Item], language: Reading, jobs: int | None, found
         for batch in run_all(partial(_parse_batch, parser), _batches(items, _slowness(language)), jobs):
             found.parts += batch.parts
             found.skipped += batch.skipped
-            found.unread_rows |= batch.unread_rows
+            found.unread |= batch.unread
         return found.joined()
 
 
@@ -217,8 +252,9 @@ def _parse_batch(parser: AntlrParser | None, batch: list[_Item]) -> Parsed:
                 rows.setdefault(item.language, []).append(item)
                 continue
             result = _parse_file(item, parser) if isinstance(item, Found) else _parse_blob(item, parser)
+            file = item.file if isinstance(item, Found) else item.found.file
             if isinstance(result, str) or len(result.tokens) == 1:
-                parsed.skip(result if isinstance(result, str) else "empty")
+                parsed.skip(result if isinstance(result, str) else "empty", file.as_posix())
             else:
                 parsed.parts.append(result)
         for language, alike in rows.items():
@@ -274,7 +310,7 @@ def _parse_rows(rows: list[_Row], language: str, parser: AntlrParser | None, par
     else:
         parts = encode_snippets([row.code for row in readable], language, [row.entry for row in readable])
     parsed.parts += parts
-    done = {entry.row for part in parts for entry in part.entries} | parsed.unread_rows.keys()
+    done = {entry.row for part in parts for entry in part.entries} | parsed.unread.keys()
     for row in readable:
         if row.entry.row not in done:
             parsed.skip("empty", row.entry.row)

@@ -10,13 +10,13 @@ from astonish.corpus.vocabulary import END
 
 
 def is_leaf(corpus: Corpus) -> Array:
-    """Leaves are the tokens other than END, in the same order."""
+    """Mark the leaves. Leaves are the tokens other than END, in the same order."""
     found: Array = np.append(corpus.up[1:] != 1, True)[: len(corpus.up)] & (corpus.up > 0)
     return found
 
 
 def node_of_token(corpus: Corpus) -> Array:
-    """END belongs to its document's root."""
+    """Find each token's node. END belongs to its document's root."""
     nodes = corpus.node_starts[:-1].repeat(np.diff(corpus.starts))
     nodes[corpus.tokens != END] = np.flatnonzero(is_leaf(corpus))
     return nodes
@@ -24,7 +24,7 @@ def node_of_token(corpus: Corpus) -> Array:
 
 @compiled
 def depths(up: Array) -> Array:
-    """A root has depth 1."""
+    """Find each node's depth. A root has depth 1."""
     depth = np.zeros(len(up), np.int32)
     for node in range(len(up)):
         depth[node] = depth[node - up[node]] + 1
@@ -33,7 +33,7 @@ def depths(up: Array) -> Array:
 
 @compiled
 def common_ancestors(up: Array, first: Array, last: Array) -> Array:
-    """For pairs of nodes in one tree, the first not after the last."""
+    """Find lowest common ancestors. For pairs of nodes in one tree, the first not after the last."""
     found = last.copy()
     for pair in range(len(first)):
         while found[pair] > first[pair]:

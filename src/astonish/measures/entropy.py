@@ -93,7 +93,9 @@ def entropy(
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> Table[Any]:
-    """One row for each language, model, order and length limit.
+    """Measure cross-entropy on held-out code.
+
+    One row for each language, model, order and length limit.
 
     Folds keep each file, or with `by="project"` each project, whole. In a table they keep near-copies
     together, and the rows that share a value in the column `group`. With `train` there are no folds: the

@@ -113,7 +113,10 @@ def _candidates(corpus: Corpus, symbols: Array, length: int) -> list[list[int]]:
 
 @compiled
 def _most_shared(runs: Array, starts: Array, distinct: int) -> Array:
-    """Each run votes for the last document that had it, so the work grows only with the corpus."""
+    """Find, for each document, the earlier ones that share the most runs with it.
+
+    Each run votes for the last document that had it, so the work grows only with the corpus.
+    """
     documents = len(starts) - 1
     last, votes, voted = np.full(distinct, -1), np.zeros(documents, np.int64), np.empty(documents, np.int64)
     pairs, count = np.empty((_CANDIDATES * documents, 3), np.int64), 0

@@ -48,14 +48,14 @@ def graph_entropy(folds: Folds, view: str, network: Network, unknown: str, seed:
     ).tolist()
     std = round(float(each.std(ddof=1)), 6) if len(each) > 1 else None
     return GraphEntropy(
-        folds.corpus.language,
-        view,
-        "neighbours",
-        bits,
-        int(nodes.sum()),
-        each.round(6).tolist(),
-        std,
-        alone,
-        shuffled,
-        unknown,
+        language=folds.corpus.language,
+        view=view,
+        model="neighbours",
+        bits_per_token=bits,
+        tokens=int(nodes.sum()),
+        folds=each.round(6).tolist(),
+        std=std,
+        unigram_bits_per_token=alone,
+        shuffled_bits_per_token=shuffled,
+        unknown=unknown,
     )

@@ -87,9 +87,19 @@ def redundancy(
             progress("Matching windows", done + 1, len(cases))
             for distance in range(MAX_DISTANCE + 1):
                 share = float(np.mean(distances <= distance))
-                bounds = (share, share) if exact else _wilson(share, len(places))
+                low, high = (share, share) if exact else _wilson(share, len(places))
                 rows.append(
-                    Redundancy(project.language, *cases[done], distance, share, *bounds, len(places), exact)
+                    Redundancy(
+                        language=project.language,
+                        window=cases[done][0],
+                        abstraction=cases[done][1],
+                        distance=distance,
+                        redundancy=share,
+                        low=low,
+                        high=high,
+                        tokens=len(places),
+                        exact=exact,
+                    )
                 )
     return Table(rows, loaded.skipped, warnings)
 

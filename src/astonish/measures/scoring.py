@@ -68,7 +68,8 @@ def score(
         reasons |= {entry.row: f"not in {corpus.language}" for entry in others}
         corpora = [corpus]
     needs_project = isinstance(chosen, Spec) and any(not corpus.entries[0].row for corpus in corpora)
-    projects = load_project(project, loaded.paths if needs_project else [], language, jobs, progress)
+    only = corpora[0].language if needs_project and len(corpora) == 1 and not is_given(project) else None
+    projects = load_project(project, loaded.paths if needs_project else [], language or only, jobs, progress)
     scored = []
     for part in (part for corpus in corpora for part in _files_and_rows(corpus)):
         near = projects.get(part.language) if is_given(project) or not part.entries[0].row else None
@@ -116,7 +117,7 @@ def _by_the_rest(
     spec: Spec, corpus: Corpus, project: Corpus | None, spell: bool, warnings: list[str], progress: Progress
 ) -> Scored:
     """Score with a model of the project, or failing that of the corpus itself."""
-    from astonish.models.mixture.model import MixtureModel
+    from astonish.models.mixture.project import project_model
 
     if corpus.entries[0].row and not project:
         from astonish.measures.families import in_families
@@ -129,7 +130,7 @@ def _by_the_rest(
     if corpus.language == TEXT and not corpus.entries[0].row:
         documents, project = in_blocks(corpus), None
     project = project or documents.without_duplicates()
-    model = MixtureModel.fit(spec, project, progress)
+    model = project_model(spec, project, progress)
     return Scored(corpus, model.bits_left_out(documents, project, spell, progress))
 
 

@@ -44,7 +44,7 @@ def stats(
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> Table[Statistics]:
-    """One row for each language in the paths."""
+    """Count files, tokens, functions and the sizes of trees. One row for each language in the paths."""
     loaded = load_corpus(paths, language, column=column, jobs=jobs, progress=progress)
     return Table(
         [describe(corpus, in_functions(corpus).without_duplicates()) for corpus in loaded.corpora.values()],
@@ -54,17 +54,17 @@ def stats(
 
 def describe(corpus: Corpus, functions: Corpus) -> Statistics:
     return Statistics(
-        corpus.language,
-        len(corpus),
-        sum(entry.has_error for entry in corpus.entries),
-        sum(entry.lines for entry in corpus.entries),
-        int(np.count_nonzero(corpus.tokens != END)),
-        _distinct(corpus),
-        len(functions),
-        _distinct(functions),
-        _spread(np.diff(functions.node_starts)),
-        _spread(np.maximum.reduceat(depths(functions.up), functions.node_starts[:-1])),
-        _spread(np.diff(functions.starts) - 1),
+        language=corpus.language,
+        files=len(corpus),
+        parse_errors=sum(entry.has_error for entry in corpus.entries),
+        lines=sum(entry.lines for entry in corpus.entries),
+        tokens=int(np.count_nonzero(corpus.tokens != END)),
+        unique_tokens=_distinct(corpus),
+        functions=len(functions),
+        function_vocabulary=_distinct(functions),
+        tree_size=_spread(np.diff(functions.node_starts)),
+        tree_depth=_spread(np.maximum.reduceat(depths(functions.up), functions.node_starts[:-1])),
+        sequence_size=_spread(np.diff(functions.starts) - 1),
     )
 
 

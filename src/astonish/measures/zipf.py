@@ -58,7 +58,9 @@ def zipf(
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> Table[ZipfFit]:
-    """Least squares on log rank and log frequency, singletons left out.
+    """Fit Zipf's law to each language.
+
+    Least squares on log rank and log frequency, singletons left out.
 
     By default the view is the labels of inner nodes, or tokens where there is no tree. `order` is the length
     of the n-grams for `ngrams`, `pruned` and `dropped`, and the size of the subgraphs for a graph view.
@@ -110,16 +112,16 @@ def fit_zipf(language: str, view: str, counts: Array) -> ZipfFit:
         slope, intercept = map(float, np.polyfit(x, y, 1))
         r2 = float(np.corrcoef(x, y)[0, 1] ** 2) if y[0] > y[-1] else None
     return ZipfFit(
-        language,
-        view,
-        int(counts.sum()),
-        len(counts),
-        len(counts) - len(y),
-        slope,
-        intercept,
-        r2,
-        1 - (len(counts) - len(y)) / int(counts.sum()) if len(counts) else None,
-        frequencies,
+        language=language,
+        view=view,
+        items=int(counts.sum()),
+        types=len(counts),
+        singletons=len(counts) - len(y),
+        slope=slope,
+        intercept=intercept,
+        r2=r2,
+        repeated=1 - (len(counts) - len(y)) / int(counts.sum()) if len(counts) else None,
+        frequencies=frequencies,
     )
 
 
@@ -153,7 +155,7 @@ def _items(corpus: Corpus, view: str, order: int) -> Array:
 
 @compiled
 def _path_hashes(label: Array, up: Array) -> Array:
-    """Of the labels above each node, from the root down."""
+    """Hash each node's path. Of the labels above each node, from the root down."""
     hashes = np.zeros(len(label), np.uint64)
     for node in range(len(label)):
         if up[node]:
@@ -165,7 +167,10 @@ def _path_hashes(label: Array, up: Array) -> Array:
 def _fragment_hashes(
     values: Array, up: Array, depth: Array, roots: Array, first: Array, last: Array
 ) -> Array:
-    """A fragment is the path from its root to its first leaf, and all nodes from there to its last."""
+    """Hash each fragment of a tree.
+
+    A fragment is the path from its root to its first leaf, and all nodes from there to its last.
+    """
     hashes = np.ones(len(roots), np.uint64)
     for gram in range(len(roots)):
         node = last[gram]

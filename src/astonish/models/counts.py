@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from astonish.core.arrays import Array, compiled, inlined
+from astonish.core.arrays import Array, compiled, helper, inlined, prefetch
 
 # A context's slot holds its total and how many distinct symbols follow it. Key 0 marks a free slot.
 SLOT = np.dtype([("key", "u8"), ("count", "i4"), ("distinct", "i4")])
 _DISCOUNT = 0.75
-_MAX_LOAD, _FEWEST_SLOTS = 0.75, 1 << 10
+_MAX_LOAD, _FEWEST_SLOTS, _CACHED_SLOTS = 0.75, 1 << 10, 1 << 16
 
 
 COUNT, TOTAL, DISTINCT = range(3)  # the last axis of evidence
@@ -57,7 +57,9 @@ class CountTable:
         return _look_up(self._slots, contexts, symbols, 0, 0)[0]
 
     def evidence_in_turn(self, contexts: Array, symbols: Array, hidden: int = 0) -> Array:
-        """Each event also sees those before it. With `hidden`, it sees all but that many on either side.
+        """Gather evidence while counting the events.
+
+        Each event also sees those before it. With `hidden`, it sees all but that many on either side.
 
         Afterwards the table holds all but the last `hidden + 1` of the events.
         """
@@ -87,6 +89,33 @@ class CountTable:
         self._slots = np.zeros(max(int(2 * len(entries) + 1.5 * spare), _FEWEST_SLOTS), SLOT)
         self._used = len(entries)
         _insert(self._slots, entries)
+
+
+class LayeredTable(CountTable):
+    """Counts on top of a table that is never written to, and so can stay mapped from its file."""
+
+    def __init__(self, below: CountTable) -> None:
+        super().__init__()
+        self._below = below._slots
+
+    def add(self, contexts: Array, symbols: Array, times: int) -> None:
+        for start in range(0, len(symbols), _EVENTS_AT_ONCE):
+            part = slice(start, start + _EVENTS_AT_ONCE)
+            self._bring_up(contexts[part], symbols[part])
+            _add(self._slots, contexts[part], symbols[part], times)
+
+    def evidence(self, contexts: Array, symbols: Array) -> Array:
+        self._bring_up(contexts, symbols)
+        return super().evidence(contexts, symbols)
+
+    def entries(self) -> Array:
+        """Every slot in use. One that has fallen to zero must go on hiding its twin below."""
+        used: Array = self._slots[self._slots["key"] != 0]
+        return used
+
+    def _bring_up(self, contexts: Array, symbols: Array) -> None:
+        self._make_room(contexts)
+        self._used += _copy_missing(self._slots, self._below, contexts, symbols)
 
 
 def kept_apart(contexts: Array, owners: Array) -> Array:
@@ -122,8 +151,22 @@ _AS_SYMBOL = np.uint64(1 << 63)  # keeps "symbol after context" apart from "long
 
 
 @inlined
+def _home(slots: Array, key: np.uint64) -> int:
+    return int(np.int64(((key >> np.uint64(32)) * np.uint64(len(slots))) >> np.uint64(32)))
+
+
+@helper
+def _fetch(slots: Array, contexts: Array, symbols: Array, event: int) -> None:
+    """Start to fetch an event's slots, if there is such an event and the table is too large for any cache."""
+    if event < len(symbols) and len(slots) > _CACHED_SLOTS:
+        for order in range(contexts.shape[1]):
+            prefetch(slots, _home(slots, contexts[event, order]))
+            prefetch(slots, _home(slots, combine(contexts[event, order], symbols[event] | _AS_SYMBOL)))
+
+
+@inlined
 def _find(slots: Array, key: np.uint64) -> int:
-    index = int(np.int64(((key >> np.uint64(32)) * np.uint64(len(slots))) >> np.uint64(32)))
+    index = _home(slots, key)
     while slots[index]["key"] != key and slots[index]["key"] != 0:
         index = index + 1 if index + 1 < len(slots) else 0
     return index
@@ -137,7 +180,7 @@ def _insert(slots: Array, entries: Array) -> None:
 
 @inlined
 def _count(slots: Array, context_key: np.uint64, symbol: np.uint64, times: int) -> int:
-    """Returns the number of slots newly taken."""
+    """Count a symbol in a context. Returns the number of slots newly taken."""
     context = slots[_find(slots, context_key)]
     taken = int(context["key"] == 0)
     context["key"] = context_key
@@ -157,8 +200,24 @@ def _count(slots: Array, context_key: np.uint64, symbol: np.uint64, times: int) 
 def _add(slots: Array, contexts: Array, symbols: Array, times: int) -> int:
     taken = 0
     for event in range(len(symbols)):
+        _fetch(slots, contexts, symbols, event + 1)
         for order in range(contexts.shape[1]):
             taken += _count(slots, contexts[event, order], symbols[event], times)
+    return taken
+
+
+@compiled
+def _copy_missing(slots: Array, below: Array, contexts: Array, symbols: Array) -> int:
+    """Give each of these events' keys a slot, with the counts that it has below. Returns how many are new."""
+    taken = 0
+    for event in range(len(symbols)):
+        _fetch(below, contexts, symbols, event + 1)
+        for order in range(contexts.shape[1]):
+            for key in (contexts[event, order], combine(contexts[event, order], symbols[event] | _AS_SYMBOL)):
+                if not slots[index := _find(slots, key)]["key"]:
+                    slots[index] = below[_find(below, key)]
+                    slots[index]["key"] = key
+                    taken += 1
     return taken
 
 
@@ -184,9 +243,13 @@ def _live(slots: Array) -> Array:
 
 @compiled
 def _look_up(slots: Array, contexts: Array, symbols: Array, lag: int, lead: int) -> tuple[Array, int]:
-    """On the way, count the event `lag` behind and forget the one `lead` ahead, where those are not 0."""
+    """Gather each event's evidence.
+
+    On the way, count the event `lag` behind and forget the one `lead` ahead, where those are not 0.
+    """
     evidence, taken = np.zeros((len(symbols), contexts.shape[1], 3), np.int32), 0
     for event in range(len(symbols)):
+        _fetch(slots, contexts, symbols, event + 1)
         for other, times, applies in ((event - lag, 1, lag), (event + lead, -1, lead)):
             if applies and 0 <= other < len(symbols):
                 for order in range(contexts.shape[1]):

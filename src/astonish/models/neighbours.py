@@ -12,7 +12,9 @@ _BACK_OFF = 3.0  # Witten-Bell's weight for each distinct label that a context h
 
 
 class Neighbours:
-    """All neighbours back off to those before and those after, then to each alone, then to none.
+    """Predicts a node's label from its neighbours'.
+
+    All neighbours back off to those before and those after, then to each alone, then to none.
 
     A context is the labels, and the kinds and directions of the edges, in no order.
     """

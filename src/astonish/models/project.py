@@ -49,7 +49,10 @@ _EVERYTHING = Focus(is_everything=True)
 
 
 class ProjectModel:
-    """Each line is a sentence. Only lines that the focus took in beforehand can be scored."""
+    """Scores lines by a project's counts.
+
+    Each line is a sentence. Only lines that the focus took in beforehand can be scored.
+    """
 
     def __init__(self, focus: Focus = _EVERYTHING) -> None:
         self.table, self._focus, self._last_space = CountTable(), focus, _PROJECT

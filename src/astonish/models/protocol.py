@@ -80,7 +80,7 @@ class Spec:
 
 
 class Bits(NamedTuple):
-    """Both run over a corpus's tokens, ENDs included."""
+    """What each token costs. Both run over a corpus's tokens, ENDs included."""
 
     tokens: Array
     structure: Array | None = None  # what a tree model pays, after each token, for the tree around it
@@ -126,7 +126,9 @@ class Scorer(Protocol):
     def bits(
         self, corpus: Corpus, project: Corpus | None = None, spell: bool = True, jobs: int | None = None
     ) -> Bits:
-        """`project` surrounds the corpus, for models that look at nearby files; no file sees itself there.
+        """Give the bits of each token.
+
+        `project` surrounds the corpus, for models that look at nearby files; no file sees itself there.
 
         With `spell`, an unseen token pays for its bytes. Without, it costs what `<unk>` costs.
         """

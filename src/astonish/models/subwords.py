@@ -23,7 +23,7 @@ class Runs(NamedTuple):
 
 
 def spell_out(words: Vocabulary) -> Runs:
-    """No two words have the same symbols, and each ends with STOP."""
+    """Spell each word as subwords. No two words have the same symbols, and each ends with STOP."""
     return Runs(*_spell_out(words.text, words.offsets))
 
 

@@ -25,7 +25,10 @@ _COMMAND = re.compile(r"^[^\S\n]*::|##(?:vso)?\[", re.MULTILINE)
 
 
 def _stop_when_the_reader_does() -> None:
-    """As tools do under `head`. Python's way would end in status 1, which means that a gate tripped."""
+    """End quietly when the pipe closes.
+
+    As tools do under `head`. Python's way would end in status 1, which means that a gate tripped.
+    """
     if hasattr(signal, "SIGPIPE"):
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
 

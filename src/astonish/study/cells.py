@@ -36,7 +36,10 @@ class Outcome(NamedTuple):
 def run_cells(
     cells: Sequence[Cell], folder: Path, client: Any, jobs: int | None, progress: Progress
 ) -> list[Outcome]:
-    """In the cells' order. A cell that meets bad input reports it, and is tried again next time."""
+    """Run the cells that have no kept result, and give every outcome.
+
+    In the cells' order. A cell that meets bad input reports it, and is tried again next time.
+    """
     files = [folder / f"{digest(cell.title, cell.inputs, code_digest(_STUDY))}.json" for cell in cells]
     outcomes = {}
     for index, file in enumerate(files):

@@ -27,13 +27,14 @@ def table_1(statistics: Sequence[Statistics]) -> Sheet:
             rows.append((row.language, "paper", *published.TABLE_1[row.language]))
     spread = [f"{what} {which}" for what in ("size", "depth", "tokens") for which in ("min", "median", "max")]
     return Sheet(
-        "table1",
-        "Table 1. The corpora",
-        "This shows how many functions were read, and how large their syntax trees are. The paper parsed "
-        "CodeSearchNet with ANTLR, whose trees have long chains of single children, and dropped PHP. Ours "
+        name="table1",
+        title="Table 1. The corpora",
+        note="This shows how many functions were read, and how large their syntax trees are. The paper "
+        "parsed CodeSearchNet with ANTLR, whose trees have long chains of single children, and dropped PHP. "
+        "Ours "
         "are tree-sitter's. Published rows are there for the five languages that the paper studied.",
-        ["language", "source", "functions", "vocabulary", *spread],
-        [[f"{cell:g}" if isinstance(cell, float) else cell for cell in row] for row in rows],
+        header=["language", "source", "functions", "vocabulary", *spread],
+        rows=[[f"{cell:g}" if isinstance(cell, float) else cell for cell in row] for row in rows],
         legend=legends.TABLE_1,
         verdict=verdicts.on_corpora(statistics),
     )
@@ -41,25 +42,25 @@ def table_1(statistics: Sequence[Statistics]) -> Sheet:
 
 def figure_1(fits: Sequence[ZipfFit]) -> Sheet:
     return Sheet(
-        "figure1",
-        "Figure 1. Node labels by rank",
-        "This shows whether a few kinds of tree node make up most code, as a few words make up most text. "
-        "Zipf's law gives a straight line. The fit is least squares on "
+        name="figure1",
+        title="Figure 1. Node labels by rank",
+        note="This shows whether a few kinds of tree node make up most code, as a few words make up most "
+        "text. Zipf's law gives a straight line. The fit is least squares on "
         "both logarithms, without the labels that occur once.",
-        ["language", "labels", "slope", "r2", "paper's r2"],
-        [
+        header=["language", "labels", "slope", "r2", "paper's r2"],
+        rows=[
             (
                 fit.language,
                 fit.types,
                 fit.slope,
                 fit.r2,
-                f"> {published.LEAST_ZIPF_R2}" * (fit.language in published.TABLE_1),
+                f"> {published.LEAST_ZIPF_R2}" if fit.language in published.TABLE_1 else "",
             )
             for fit in fits
         ],
-        partial(plot_zipf, fits),
-        ["language", "rank", "frequency"],
-        [
+        plot=partial(plot_zipf, fits),
+        data_header=["language", "rank", "frequency"],
+        data=[
             (fit.language, rank, count)
             for fit in fits
             for rank, count in enumerate(fit.frequencies.tolist(), 1)
@@ -86,15 +87,15 @@ def table_2(results: Sequence[Entropy]) -> Sheet:
             )
         )
     return Sheet(
-        "table2",
-        "Table 2. Bits for a masked token",
-        "This shows how well each model guesses one hidden token from the code on both sides of it. "
+        name="table2",
+        title="Table 2. Bits for a masked token",
+        note="This shows how well each model guesses one hidden token from the code on both sides of it. "
         "Every model has the same held-out functions. A token "
         "never seen pays for its spelling, except in the unspelled column and for treelstm-paper, whose "
         "vocabulary comes from all folds. A parent's kind often gives away a keyword, so compare tree "
         "models with the others on content tokens. The paper's "
         "n-gram figure is for the next token, on another corpus.",
-        [
+        header=[
             "language",
             "model",
             "all tokens",
@@ -104,7 +105,7 @@ def table_2(results: Sequence[Entropy]) -> Sheet:
             "tokens",
             "mask hides",
         ],
-        rows,
+        rows=rows,
         legend=legends.TABLE_2,
         verdict=verdicts.on_models(results[2 :: len(VIEWS)]),
     )
@@ -113,14 +114,14 @@ def table_2(results: Sequence[Entropy]) -> Sheet:
 def views(results: Sequence[dict[str, Any]]) -> Sheet:
     bits = ("unigram_bits_per_token", "bits_per_token", "shuffled_bits_per_token")
     return Sheet(
-        "graphs",
-        "Tokens, trees and graphs",
-        "This shows whether code is as predictable in its trees and graphs as in its tokens. "
+        name="graphs",
+        title="Tokens, trees and graphs",
+        note="This shows whether code is as predictable in its trees and graphs as in its tokens. "
         "One estimator predicts a node's label from its neighbours' in held-out functions. Labels are "
         "tokens, the kinds of named tree nodes, the kinds of statements, and for calls the names of "
         "functions, so compare each row with its own control, which has the same shapes with shuffled "
         "labels.",
-        [
+        header=[
             "language",
             "view",
             "nodes",
@@ -131,7 +132,7 @@ def views(results: Sequence[dict[str, Any]]) -> Sheet:
             "repeated",
             "repeated, shuffled",
         ],
-        [
+        rows=[
             (row["language"], row["view"], row["tokens"], *map(row.get, bits), row["slope"], *row["repeated"])
             for row in results
         ],
@@ -157,18 +158,18 @@ def figure_3(results: Sequence[Entropy]) -> Sheet:
     ]
     header = ["language", "limit", PAPER_MODEL, "std", "unigram", "paper's steady state", "tokens"]
     return Sheet(
-        "figure3",
-        "Figure 3. Self cross-entropy by length limit",
-        "This shows whether longer functions are harder to predict. "
+        name="figure3",
+        title="Figure 3. Self cross-entropy by length limit",
+        note="This shows whether longer functions are harder to predict. "
         "It uses the paper's model and settings, over five folds, on the functions within each "
         "limit. The bars are "
         "one standard deviation over the folds. The unigram pays for an unseen token as one unknown word. "
         "The table gives the largest limit.",
-        header,
-        list({row[0]: row for row in rows}.values()),
-        partial(plot_limits, pairs, steady),
-        header,
-        rows,
+        header=header,
+        rows=list({row[0]: row for row in rows}.values()),
+        plot=partial(plot_limits, pairs, steady),
+        data_header=header,
+        data=rows,
         legend=legends.FIGURE_3,
         verdict=verdicts.on_limits(results),
     )

@@ -41,14 +41,14 @@ def table_3(results: Results) -> Sheet:
         for side in ("train", "test")
     ]
     return Sheet(
-        "table3",
-        "Table 3. The folds",
-        "This shows how much the defect predictors of Table 4 are trained and tested on. Each fold tests a "
-        "tenth of the commits and trains on all before it. The paper's text gives that rule too, but its "
+        name="table3",
+        title="Table 3. The folds",
+        note="This shows how much the defect predictors of Table 4 are trained and tested on. Each fold tests "
+        "a tenth of the commits and trains on all before it. The paper's text gives that rule too, but its "
         "table trains on 20% to 80% of the data, and over a shorter period. It does not settle whether its "
         "defects are commits or functions.",
-        ["repository", "fold", "source", *counts, "fixes from"],
-        rows,
+        header=["repository", "fold", "source", *counts, "fixes from"],
+        rows=rows,
         legend=legends.TABLE_3,
         verdict=verdicts.on_folds(results),
     )
@@ -79,19 +79,19 @@ def table_4(results: Results) -> Sheet:
         "AUC",
     ]
     return Sheet(
-        "table4",
-        "Table 4. Which commits induce defects",
-        "This shows how well each predictor picks out the commits that a later fix was traced to. It sets "
-        "the paper's predictor, without and with under-sampling, beside counting added lines and "
+        name="table4",
+        title="Table 4. Which commits induce defects",
+        note="This shows how well each predictor picks out the commits that a later fix was traced to. It "
+        "sets the paper's predictor, without and with under-sampling, beside counting added lines and "
         "Astonish's default model on the same folds. As in the paper, labels come with hindsight: training "
         "knows of fixes that landed later. The forest flags a commit if it flags any function; the other "
         "two use the threshold with the best F1 in training. The CSV "
         "file has each fold.",
-        header,
-        [row for row in rows if row[1] in ("overall", "pooled")],
-        None,
-        header,
-        rows,
+        header=header,
+        rows=[row for row in rows if row[1] in ("overall", "pooled")],
+        plot=None,
+        data_header=header,
+        data=rows,
         legend=legends.TABLE_4,
         verdict=verdicts.on_prediction(results),
     )
@@ -100,27 +100,27 @@ def table_4(results: Results) -> Sheet:
 def figure_4(results: Results) -> Sheet:
     shifts = {name: LabelShift(**result["label_shift"]) for name, result in results.items()}
     return Sheet(
-        "figure4",
-        "Figure 4. Node labels before and after a defect",
-        "This shows whether a commit that induces a defect changes the kinds of node in its "
+        name="figure4",
+        title="Figure 4. Node labels before and after a defect",
+        note="This shows whether a commit that induces a defect changes the kinds of node in its "
         "functions. A label "
         "that one side lacks has no point, as the scale is logarithmic. Wilcoxon's "
         "signed-rank test pairs by label. On counts it also detects that functions grow; on shares, only a "
         "change of mix.",
-        ["repository", "functions", "p on shares", "p on counts", "paper's p"],
-        [
+        header=["repository", "functions", "p on shares", "p on counts", "paper's p"],
+        rows=[
             (
                 name,
                 shift.functions,
                 _p(shift.p_value),
                 _p(shift.p_value_of_counts),
-                published.WILCOXON_P * bool(published.project_named(name)),
+                published.WILCOXON_P if published.project_named(name) else "",
             )
             for name, shift in shifts.items()
         ],
-        partial(plot_label_shifts, shifts),
-        ["repository", "rank", "label", "before", "after"],
-        [
+        plot=partial(plot_label_shifts, shifts),
+        data_header=["repository", "rank", "label", "before", "after"],
+        data=[
             (name, rank, *row)
             for name, shift in shifts.items()
             for rank, row in enumerate(zip(shift.labels, shift.before, shift.after, strict=True), 1)
@@ -152,9 +152,9 @@ def buggy_lines(results: Results) -> Sheet:
                 )
             )
     return Sheet(
-        "buggy-lines",
-        "Is buggy code unnatural?",
-        "This shows whether the lines that fixes remove are more surprising than others. "
+        name="buggy-lines",
+        title="Is buggy code unnatural?",
+        note="This shows whether the lines that fixes remove are more surprising than others. "
         f"For each fix of at most {MOST_LINES} lines, we take the bits a token of the lines that it "
         "removes, of "
         "those that it writes, and of as many untouched lines nearby. One n-gram cache model scores all "
@@ -162,7 +162,7 @@ def buggy_lines(results: Results) -> Sheet:
         "are paired by fix. The plot leaves out points far beyond a box's whiskers, and gives their "
         "number above "
         "it; the table and the CSV file include them.",
-        [
+        header=[
             "repository",
             "comparison",
             "fixes",
@@ -172,10 +172,10 @@ def buggy_lines(results: Results) -> Sheet:
             "rank-biserial r",
             "Wilcoxon p",
         ],
-        rows,
-        partial(plot_line_bits, bits, _GROUPS),
-        ["repository", "fix", *_GROUPS],
-        [(name, *row) for name, result in results.items() for row in result["lines"]],
+        rows=rows,
+        plot=partial(plot_line_bits, bits, _GROUPS),
+        data_header=["repository", "fix", *_GROUPS],
+        data=[(name, *row) for name, result in results.items() for row in result["lines"]],
         legend=legends.BUGGY_LINES,
         verdict=verdicts.on_buggy_lines(
             {name: PairedEffect.of(one[:, 0] - one[:, 2]) for name, one in bits.items()}

@@ -31,7 +31,7 @@ _MANIFEST, _PAGE, _CELLS = "astonish-study.json", "index.html", "cells"
 
 @dataclass(frozen=True, repr=False)
 class Study(Result):
-    """Each sheet is a part, under its name."""
+    """What a study wrote. Each sheet is a part, under its name."""
 
     page: Path
     sheets: list[Sheet]
@@ -141,7 +141,10 @@ def _inputs(
     mined: repository_sheets.Results,
     encoder: Path | None,
 ) -> list[str]:
-    """In words. Folders go by their names alone, since the page may be published."""
+    """Describe a study's inputs.
+
+    In words. Folders go by their names alone, since the page may be published.
+    """
     sizes = ", ".join(f"{one.statistics.functions:,} in {one.statistics.language}" for one in languages)
     names = ", ".join(path.resolve().name for path in corpora)
     found = [f"Corpora: {names}. Distinct functions: {sizes}."] if corpora else []

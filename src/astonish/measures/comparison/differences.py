@@ -143,7 +143,7 @@ def _at_equal_length(first: Sample, second: Sample, has_pairs: bool) -> tuple[Sa
     cuts = []
     for ours, theirs in ((first, second), (second, first)):
         # With no pairs, the whole group is the one set in which counterparts are sought.
-        our_sets, their_sets = (one.unit * has_pairs for one in (ours, theirs))
+        our_sets, their_sets = (one.unit if has_pairs else np.zeros_like(one.unit) for one in (ours, theirs))
         our_order, their_order = (
             np.lexsort((ours.lengths, our_sets)),
             np.lexsort((theirs.lengths, their_sets)),

@@ -141,7 +141,7 @@ def _by_value(source: Code, request: Request) -> tuple[dict[str, dict[str, Corpu
 
 
 def _by_column(source: Code, request: Request) -> tuple[dict[str, dict[str, Corpus]], Counter[str]]:
-    """Each column of code is a group, and each row a pair."""
+    """Read the groups from a table's columns. Each column of code is a group, and each row a pair."""
     _check_count(len({*request.columns}), "name different columns")
     groups, skipped = dict[str, dict[str, Corpus]](), Counter[str]()
     for column in request.columns:

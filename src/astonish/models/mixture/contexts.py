@@ -28,7 +28,10 @@ class Contexts(NamedTuple):
 
 @dataclass(frozen=True)
 class Design:
-    """With `shape`, a token is told in two parts: its shape, then which name, number or string it is."""
+    """The contexts and scopes in which a model counts.
+
+    With `shape`, a token is told in two parts: its shape, then which name, number or string it is.
+    """
 
     word: Contexts
     shape: Contexts | None = None

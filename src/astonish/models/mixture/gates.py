@@ -65,7 +65,10 @@ def _by_confidence(evidence: Array, order: int) -> Array:
 
 
 class LearnedGate:
-    """One hidden layer corrects a rule of thumb: trust a context that keeps seeing the same symbols."""
+    """Weighs contexts by a small network.
+
+    One hidden layer corrects a rule of thumb: trust a context that keeps seeing the same symbols.
+    """
 
     def __init__(self, layers: list[Array]) -> None:
         self.layers = layers

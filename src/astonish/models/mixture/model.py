@@ -1,6 +1,6 @@
 """Count models that mix many contexts and scopes: `cache`, `mix`, `tree`, and all masked-token models."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -13,8 +13,9 @@ from astonish.corpus.arrays import TEXT, Corpus
 from astonish.corpus.blocks import in_blocks
 from astonish.corpus.vocabulary import END, Vocabulary
 from astonish.models.counts import CountTable, bits_of
-from astonish.models.mixture.contexts import Events, Reading, design_of
+from astonish.models.mixture.contexts import Reading, design_of
 from astonish.models.mixture.gates import ConfidenceGate, Gate, LearnedGate, mix
+from astonish.models.mixture.prediction import Followers, MixturePredictor
 from astonish.models.mixture.scopes import Reader, Scopes, hide_folder, in_path_order
 from astonish.models.mixture.shapes import SYNTAX, shapes_of
 from astonish.models.mixture.signals import BITS_PER_NODE
@@ -35,12 +36,14 @@ class MixtureModel(Described):
         table: CountTable,
         digests: frozenset[str],
         gates: list[Gate],
-        proposer: NgramModel,
+        proposer: NgramModel | Followers,
+        project: Reader | None = None,
     ) -> None:
         self.spec, self.vocabulary, self.design = spec, vocabulary, design_of(spec)
         self.language: str | None = language
-        self._language, self._table, self.digests, self._gates = language, table, digests, gates
-        self._proposer = proposer  # the table cannot list what follows a context
+        self._language, self._table, self.digests, self.gates = language, table, digests, gates
+        self.proposer = proposer  # the table cannot list what follows a context
+        self._project = project  # a reader of the corpus that it counts, to use again
 
     @classmethod
     def fit(cls, spec: Spec, corpus: Corpus, progress: Progress = silent) -> "MixtureModel":
@@ -53,9 +56,12 @@ class MixtureModel(Described):
         table = reader.table_of(shown(progress, "Counting", range(len(reader.corpus))))
         digests = frozenset(entry.digest for entry in reader.corpus.entries)
         model = cls(spec, corpus.language, proposer.vocabulary, table, digests, [], proposer)
-        model._gates = (
-            [ConfidenceGate(spec.order)] if _has_fixed_gate(spec) else model._fit_gates(reader, progress)
-        )
+        if _has_fixed_gate(spec):
+            model.gates = [ConfidenceGate(spec.order)]
+        else:
+            random = np.random.default_rng(spec.seed)
+            examples = model.gate_examples(reader, random, progress)
+            model.gates = [LearnedGate.fit(evidence, side, random) for evidence, side in examples]
         model.digests |= {entry.digest for entry in corpus.entries}
         return model
 
@@ -91,15 +97,13 @@ class MixtureModel(Described):
         progress: Progress,
     ) -> Bits:
         reader = Reader(self.design, corpus)
-        scopes = self._scopes(
-            reader if project is corpus else Reader(self.design, project) if project else None
-        )
+        scopes = self._scopes(reader) if project is corpus else self.scopes(project)
         bits = Bits(np.zeros(len(corpus.tokens)), np.zeros(len(corpus.tokens)) if self.design.step else None)
         indices = shown(progress, "Scoring", in_path_order(corpus))
         for positions, reading, channels in scopes.read(reader, indices, left_out):
             spelling = self._spelling(speller, reading) if speller else None
             for channel, (events, evidence) in enumerate(channels):
-                seen, escape = mix(self._gates[channel], evidence, events.side)
+                seen, escape = mix(self.gates[channel], evidence, events.side)
                 places = positions[events.tokens]
                 if bits.structure is not None and channel == 2:
                     bits.structure[places] = bits_of(
@@ -107,7 +111,7 @@ class MixtureModel(Described):
                     )
                     continue
                 sort = reading.shapes.sort[events.tokens]
-                base = self._uniform_bits(channel, sort)
+                base = self.uniform_bits(channel, sort)
                 if spelling is not None:
                     # A shape that stands for a whole class needs no spelling, and neither does END.
                     spelled = ((sort == SYNTAX) | (channel == 0)) & (corpus.tokens[places] != END)
@@ -127,8 +131,8 @@ class MixtureModel(Described):
         costs: Array = speller.bits(vocabulary.take(words))[which]
         return costs
 
-    def _uniform_bits(self, channel: int, sort: Array) -> Array:
-        """With no counts, the known symbols and one unknown are equally likely."""
+    def uniform_bits(self, channel: int, sort: Array) -> Array:
+        """The bits of a symbol with no counts, where the known symbols and one unknown are equally likely."""
         if not self.design.shape:
             return np.full(len(sort), np.log2(len(self.vocabulary) - 1))  # START is never predicted
         choices = (
@@ -147,12 +151,20 @@ class MixtureModel(Described):
     def _speller(self) -> Speller:
         return Speller(self.vocabulary)
 
+    def scopes(self, project: Corpus | None) -> Scopes:
+        """The tables to score with, within a project."""
+        if self._project and project is self._project.corpus:
+            return self._scopes(self._project)
+        return self._scopes(Reader(self.design, project) if project else None)
+
     def _scopes(self, project: Reader | None) -> Scopes:
         return Scopes(self._table, self.digests, project, self.design)
 
-    def _fit_gates(self, reader: Reader, progress: Progress) -> list[Gate]:
-        """On a sample of the training files, each left out of the counts in turn."""
-        random, scopes = np.random.default_rng(self.spec.seed), self._scopes(reader)
+    def gate_examples(
+        self, reader: Reader, random: np.random.Generator, progress: Progress = silent
+    ) -> list[tuple[Array, Array]]:
+        """Each channel's evidence and sides, for a sample of the training files that are left out in turn."""
+        scopes = self._scopes(reader)
         examples: list[list[tuple[Array, Array]]] = [[] for _ in self.design.channels]
         indices = shown(progress, "Weighing contexts", _sample(reader.corpus, random))
         for _, reading, found in scopes.read(reader, indices, True):
@@ -162,22 +174,20 @@ class MixtureModel(Described):
                 if is_stranger:
                     hide_folder(evidence, events.shared.shape[1])
                 channel.append((evidence[kept], events.side[kept]))
-        gates: list[Gate] = []
-        for channel in examples:
-            evidence, side = map(np.concatenate, zip(*channel, strict=True))
-            gates.append(LearnedGate.fit(evidence, side, random))
-        return gates
+        return [
+            (np.concatenate([e for e, _ in channel]), np.concatenate([s for _, s in channel]))
+            for channel in examples
+        ]
 
-    def predictor(self, file: str, project: Corpus | None = None) -> "_Predictor":
-        return _Predictor(self, file, project)
+    def predictor(self, file: str, project: Corpus | None = None) -> MixturePredictor:
+        return MixturePredictor(self, file, project)
 
     def to_arrays(self) -> tuple[dict[str, Array], dict[str, Any]]:
-        arrays = self._proposer.to_arrays()[0]
+        assert isinstance(self.proposer, NgramModel)
+        arrays = self.proposer.to_arrays()[0]
         arrays["counts"], used = self._table.to_array()
         arrays["digests"] = np.frombuffer(" ".join(sorted(self.digests)).encode(), np.uint8)
-        for channel, gate in enumerate(self._gates):
-            arrays |= {f"gate{channel}.{n}": layer for n, layer in enumerate(getattr(gate, "layers", ()))}
-        return arrays, {"used": used}
+        return arrays | gate_arrays(self.gates), {"used": used}
 
     @classmethod
     def from_arrays(
@@ -188,66 +198,24 @@ class MixtureModel(Described):
         arrays: dict[str, Array],
         facts: dict[str, Any],
     ) -> "MixtureModel":
-        gates: list[Gate] = [ConfidenceGate(spec.order)]
-        if not _has_fixed_gate(spec):
-            channels = range(len(design_of(spec).channels))
-            gates = [LearnedGate([arrays[f"gate{channel}.{n}"] for n in range(3)]) for channel in channels]
+        gates = stored_gates(spec, arrays)
         table = CountTable.from_array(arrays["counts"], int(facts["used"]))
         digests = frozenset(arrays["digests"].tobytes().decode().split())
         proposer = NgramModel.from_arrays(_PROPOSER, language, vocabulary, arrays)
         return cls(spec, str(language), vocabulary, table, digests, gates, proposer)
 
 
-class _Predictor:
-    """Keeps the file's counts between calls, and changes them only from where the text differs."""
+def gate_arrays(gates: Sequence[Gate]) -> dict[str, Array]:
+    learned = ((channel, gate) for channel, gate in enumerate(gates) if isinstance(gate, LearnedGate))
+    return {f"gate{channel}.{n}": layer for channel, gate in learned for n, layer in enumerate(gate.layers)}
 
-    def __init__(self, model: MixtureModel, file: str, project: Corpus | None) -> None:
-        self._model = model
-        self._scopes = model._scopes(Reader(model.design, project) if project else None)
-        self._folders = self._scopes.tables_for(file)
-        self._proposers = [model._proposer]
-        if project and any(entry.digest not in model.digests for entry in project.entries):
-            self._proposers.append(NgramModel.fit(_PROPOSER, project))
-        self._own = CountTable()
-        self._counted: list[tuple[Array, Array]] = []
 
-    def likely(self, before: Corpus) -> Vocabulary:
-        return Vocabulary.merge([before.vocabulary, *(model.likely(before) for model in self._proposers)])[0]
-
-    def probabilities(self, before: Corpus, candidates: Vocabulary) -> Array:
-        model, last = self._model, len(before.tokens) - 1
-        reading = Reader(model.design, before).read([0])
-        shapes = shapes_of(candidates, before.language)
-        past = np.arange(last)
-        self._recount(
-            reading.token_events(past, reading.word[:last], type(shapes)(*(s[:last] for s in reading.shapes)))
-        )
-        probability = np.ones(len(candidates))
-        for channel, events in enumerate(
-            reading.token_events(np.full(len(candidates), last), candidates.hashes, shapes)
-        ):
-            evidence = self._scopes.evidence(
-                events, self._folders, self._own.evidence(events.contexts, events.symbols)
-            )
-            base = model._uniform_bits(channel, shapes.sort[events.tokens])
-            probability[events.tokens] *= np.exp2(
-                -bits_of(*mix(model._gates[channel], evidence, events.side), base)
-            )
-        return probability
-
-    def _recount(self, channels: list[Events]) -> None:
-        now = [(events.contexts, events.symbols) for events in channels]
-        for (contexts, symbols), (old_contexts, old_symbols) in zip(
-            now, self._counted or [(c[:0], s[:0]) for c, s in now], strict=True
-        ):
-            size = min(len(symbols), len(old_symbols))
-            same = np.append(
-                (symbols[:size] == old_symbols[:size]) & (contexts[:size] == old_contexts[:size]).all(axis=1),
-                False,
-            ).argmin()
-            self._own.add(old_contexts[same:], old_symbols[same:], -1)
-            self._own.add(contexts[same:], symbols[same:], 1)
-        self._counted = now
+def stored_gates(spec: Spec, arrays: dict[str, Array]) -> list[Gate]:
+    """Undo `gate_arrays`."""
+    if _has_fixed_gate(spec):
+        return [ConfidenceGate(spec.order)]
+    channels = range(len(design_of(spec).channels))
+    return [LearnedGate([arrays[f"gate{channel}.{n}"] for n in range(3)]) for channel in channels]
 
 
 def _has_fixed_gate(spec: Spec) -> bool:
@@ -255,7 +223,7 @@ def _has_fixed_gate(spec: Spec) -> bool:
 
 
 def _sample(corpus: Corpus, random: np.random.Generator) -> Iterator[int]:
-    """Folder by folder, so that each folder is counted once."""
+    """Draw documents for the gates to learn from, folder by folder so that each folder is counted once."""
     folders: dict[str, list[list[int]]] = {}
     files = corpus.by_file()
     for number in random.permutation(len(files)).tolist():

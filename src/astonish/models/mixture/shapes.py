@@ -26,7 +26,10 @@ _SORTS = re.compile(
 
 
 class Shapes(NamedTuple):
-    """For each word of a vocabulary. All of it follows from the word's text, so it gives nothing away."""
+    """What sort of token each word is.
+
+    For each word of a vocabulary. All of it follows from the word's text, so it gives nothing away.
+    """
 
     sort: Array
     shape: Array  # a hash

@@ -25,7 +25,9 @@ BITS_PER_NODE = 19  # a kind, a field, and whether it closes, opens or goes on
 
 @compiled
 def token_signals(word: Array, sort: Array, bracket: Array) -> Array:
-    """In the order of TOKEN_SIGNALS, from earlier tokens alone.
+    """Find each token's signals.
+
+    In the order of TOKEN_SIGNALS, from earlier tokens alone.
 
     The last three names; the innermost open bracket, the token before it, and the commas since; the first
     token of this statement or argument, and of the one before; the outermost block that is not a class; and

@@ -54,7 +54,7 @@ class Lexicons(NamedTuple):
 
 
 class Trees(NamedTuple):
-    """Words are numbered within the batch, and 0 is none."""
+    """A batch's trees. Words are numbered within the batch, and 0 is none."""
 
     forest: Forest
     nodes: Array  # whose states are wanted
@@ -120,7 +120,13 @@ class Batcher:
         counts = np.diff(self._subwords.offsets)[words] * (self.shapes.sort[words] != SYNTAX)
         parts = self._subword[ranges(self._subwords.offsets[words], counts)]
         return Trees(
-            forest, wanted, words, self._word[words], self._style[words], parts, counts.cumsum() - counts
+            forest=forest,
+            nodes=wanted,
+            words=words,
+            word=self._word[words],
+            style=self._style[words],
+            subwords=parts,
+            first_subword=counts.cumsum() - counts,
         )
 
     def batch(self, runs: Array) -> Batch:
@@ -137,15 +143,24 @@ class Batcher:
         trees = self.trees(runs, True, np.append(around, tokens[use]))
         beside = use[:, None] + [-1, 1]
         copies = Copies(
-            target,
-            rank,
-            np.searchsorted(trees.words, tokens[use]),
-            tokens[use] == tokens[targets[target]],
-            measures,
-            self._slot[nearest] * (nearest >= 0),
-            distance_buckets(nearest, targets[target]),
-            self._style[tokens[beside]] * (beside != targets[target, None]),
+            target=target,
+            rank=rank,
+            word=np.searchsorted(trees.words, tokens[use]),
+            is_right=tokens[use] == tokens[targets[target]],
+            measures=measures,
+            slots=self._slot[nearest] * (nearest >= 0),
+            distances=distance_buckets(nearest, targets[target]),
+            styles=self._style[tokens[beside]] * (beside != targets[target, None]),
         )
         shape, answer = self._shape[tokens[positions]], self._answer[tokens[targets]]
         neighbours = np.searchsorted(trees.words, around)
-        return Batch(positions, trees, neighbours, shape, content, self._sort[targets], answer, copies)
+        return Batch(
+            positions=positions,
+            trees=trees,
+            neighbours=neighbours,
+            shape=shape,
+            content=content,
+            sort=self._sort[targets],
+            answer=answer,
+            copies=copies,
+        )

@@ -39,7 +39,10 @@ class ChildSumTreeLSTM(nn.Module):
         self.U_f = nn.Linear(hidden_size, hidden_size, bias=False)
 
     def forward(self, x: Tensor, forest: Forest, nodes: ArrayLike | None = None) -> tuple[Tensor, Tensor]:
-        """`x` has a row for each of `forest.labels`. Returns h and c for the given nodes, or for all."""
+        """Run the cell over a forest.
+
+        `x` has a row for each of `forest.labels`. Returns h and c for the given nodes, or for all.
+        """
         if x.shape != (len(forest.labels), self.input_size):
             wanted = len(forest.labels), self.input_size
             raise AstonishError(f"the input has shape {tuple(x.shape)}, and this forest needs {wanted}")
@@ -58,7 +61,7 @@ class ChildSumTreeLSTM(nn.Module):
     def _by_autograd(
         self, x_iou: Tensor, x_f: Tensor, forest: Forest, f_row: Array, states: Array
     ) -> tuple[Tensor, Tensor]:
-        """For any device and precision."""
+        """Run the cell in torch's own operations. For any device and precision."""
         on_device = partial(torch.as_tensor, device=x_iou.device)
         h, c = (x_iou.new_zeros(len(forest.row), self.hidden_size) for _ in range(2))
         parent = np.arange(len(forest.row)).repeat(np.diff(forest.first_edge))

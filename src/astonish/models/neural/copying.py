@@ -24,7 +24,9 @@ def candidates(
     setting: Array,
     parts: Array,
 ) -> tuple[Array, Array, Array]:
-    """`bounds` holds each target's document; the later arrays run over all tokens.
+    """Find the words that each masked token might copy.
+
+    `bounds` holds each target's document; the later arrays run over all tokens.
 
     `slot` is a token's place in its parent, and `setting` adds its parent's. `parts` has a bit for each of a
     word's subwords. Returns, for each pair of a target and a candidate: the target, the candidate's rank and

@@ -29,7 +29,10 @@ class Forest:
 
     @classmethod
     def of(cls, parents: ArrayLike, labels: ArrayLike | None = None) -> "Forest":
-        """`parents` has -1 for a root; nodes may come in any order. With no labels, no two are alike."""
+        """Make a forest from each node's parent.
+
+        `parents` has -1 for a root; nodes may come in any order. With no labels, no two are alike.
+        """
         above = _whole_numbers(parents, "parents")
         below = np.flatnonzero(above != -1)
         return cls.of_edges(

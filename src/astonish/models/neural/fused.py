@@ -82,7 +82,10 @@ def _tanh(x: Any) -> Any:
 
 @vectorised
 def _squash(table: Array, slope: Array, floor: Array) -> None:
-    """In place: floor + slope * tanh(slope * x), which is the sigmoid where both are a half."""
+    """Apply the gates' activations.
+
+    In place: floor + slope * tanh(slope * x), which is the sigmoid where both are a half.
+    """
     flat = table.reshape(-1)
     for first in range(0, len(flat), len(slope)):
         part = flat[first : first + len(slope)]
@@ -153,7 +156,7 @@ def _activate(
 def _gate_gradients(
     start: int, row: Array, gates: Array, squashed: Array, d_h: Array, d_c: Array, d_x_iou: Array
 ) -> Array:
-    """Of the gates before squashing. Completes the level's d_c."""
+    """Find one level's gradients. Of the gates before squashing. Completes the level's d_c."""
     d, d_gates = d_h.shape[1], np.empty_like(gates)
     for at in range(len(gates)):
         i, o, u, t = gates[at, :d], gates[at, d : 2 * d], gates[at, 2 * d :], squashed[at]

@@ -109,7 +109,10 @@ class Network(nn.Module):
     def forward(
         self, batch: Batch, word_counts: Array, shape_counts: Array, random: np.random.Generator | None = None
     ) -> tuple[Chances, Chances]:
-        """For the words of the content tokens, and for the shapes of all. With `random`, there is dropout."""
+        """Give the chances of the right answers.
+
+        For the words of the content tokens, and for the shapes of all. With `random`, there is dropout.
+        """
         outside, words = self.states(batch.trees, random)  # T, memory
         beside = _rows(words, batch.neighbours.ravel()).view(len(outside), -1)
         state = self.head(torch.cat([outside, beside], 1)).relu()  # T, head

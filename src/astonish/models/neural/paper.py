@@ -52,7 +52,10 @@ class PaperModel(Described):
 
     @classmethod
     def fit(cls, spec: Spec, corpus: Corpus, progress: Progress = silent) -> "PaperModel":
-        """One token of each function is drawn, once. The vocabulary keeps the corpus's unused words."""
+        """Train the paper's model.
+
+        One token of each function is drawn, once. The vocabulary keeps the corpus's unused words.
+        """
         model = cls(
             spec, corpus.language, corpus.vocabulary, Lexicon.of(tree_of(corpus)[0][~is_leaf(corpus)])
         )
@@ -101,7 +104,7 @@ class PaperModel(Described):
         return np.concatenate(found)
 
     def labels(self, corpus: Corpus) -> Array:
-        """Of each node: its word if it is a leaf, and otherwise its kind."""
+        """Number the nodes' labels. Of each node: its word if it is a leaf, and otherwise its kind."""
         labels = HIDDEN + 1 + self._kinds.find(tree_of(corpus)[0])
         words = self.vocabulary.find(corpus.vocabulary.hashes)[corpus.tokens[corpus.tokens != END]]
         labels[is_leaf(corpus)] = HIDDEN + 1 + len(self._kinds) + words

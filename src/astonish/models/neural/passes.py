@@ -41,7 +41,10 @@ def two_passes(
 
 @compiled
 def _narrowed(parents: Array, kind: Array, field: Array, word: Array) -> tuple[Array, Array, Array]:
-    """With chains collapsed and wide nodes grouped: the parents, the labels, and the leaves in order."""
+    """Reshape trees for the cell.
+
+    With chains collapsed and wide nodes grouped: the parents, the labels, and the leaves in order.
+    """
     first, order = group_by(parents + 1, len(parents) + 1)
     above, labels = np.empty(2 * len(parents), np.int64), np.empty(2 * len(parents), np.int64)
     # Each new node stands for a run of siblings, which is a group if it is longer than one.

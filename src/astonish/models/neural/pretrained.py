@@ -19,7 +19,10 @@ _WINDOW, _LOGITS_AT_ONCE = 1024, 256
 
 
 class PretrainedModel:
-    """It reads code without comments. Each of its pieces is charged to the first token that it reaches."""
+    """Scores tokens by a causal model from Hugging Face.
+
+    It reads code without comments. Each of its pieces is charged to the first token that it reaches.
+    """
 
     language: str | None = None
     digests = frozenset[str]()
@@ -51,7 +54,10 @@ class PretrainedModel:
     def bits(
         self, corpus: Corpus, project: Corpus | None = None, spell: bool = True, jobs: int | None = None
     ) -> Bits:
-        """Every token is spelled, whatever `spell` says. The end of a file is free."""
+        """Give the bits of each token.
+
+        Every token is spelled, whatever `spell` says. The end of a file is free.
+        """
         found = np.zeros(len(corpus.tokens), np.float32)
         for index, (text, ends) in enumerate(laid_out(corpus)):
             self._progress(f"Scoring with {self.spec.name}", index, len(corpus))

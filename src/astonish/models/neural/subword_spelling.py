@@ -32,7 +32,10 @@ class _Text:
         return ranges(self.corpus.starts[documents], np.diff(self.corpus.starts)[documents])
 
     def first_uses(self, positions: Array, budget: int) -> Array:
-        """Of the words that are worth learning from, up to so many bytes; a fair sample, by their hashes."""
+        """Find where words are first used.
+
+        Of the words that are worth learning from, up to so many bytes; a fair sample, by their hashes.
+        """
         words, first = np.unique(self.corpus.tokens[positions], return_index=True)
         words, first = words[self.is_example[words]], first[self.is_example[words]]
         order = np.argsort(self.corpus.vocabulary.hashes[words])
@@ -82,7 +85,9 @@ class SubwordSpeller:
         return speller
 
     def bits(self, corpus: Corpus, wanted: Array, project: Corpus | None) -> Array:
-        """For each wanted token, whose word must occur only once in its document; infinite for the rest.
+        """Give the bits to spell tokens.
+
+        For each wanted token, whose word must occur only once in its document; infinite for the rest.
 
         A word of more than 10,000 bytes is not spelled either.
         """

@@ -35,7 +35,7 @@ def tensor(array: Array) -> Tensor:
 
 
 def seeded(build: Callable[[], Network], seed: int) -> Network:
-    """Leaves the caller's random numbers alone."""
+    """Build a network from a seed. Leaves the caller's random numbers alone."""
     with _SEEDING, torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
         return build().to(device())
@@ -43,7 +43,10 @@ def seeded(build: Callable[[], Network], seed: int) -> Network:
 
 @contextmanager
 def steady(learning: bool = False) -> Iterator[None]:
-    """One thread, because sums depend on how they are split; and no denormal numbers, which are slow."""
+    """Make torch's results repeatable for a while.
+
+    One thread, because sums depend on how they are split; and no denormal numbers, which are slow.
+    """
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
@@ -79,7 +82,10 @@ def train_network(
     loss: Callable[[Array, np.random.Generator], Tensor],
     progress: Progress,
 ) -> None:
-    """One step for each batch. The checkpoint is named by all that the result depends on."""
+    """Train a network, from its checkpoint if there is one.
+
+    One step for each batch. The checkpoint is named by all that the result depends on.
+    """
     documents = [(entry.file, entry.digest, entry.nodes) for entry in corpus.entries]
     code = code_digest("astonish.models.catalogue"), torch.__version__, device()
     name = digest(spec, corpus.language, documents, corpus.vocabulary.hashes.tobytes(), code)

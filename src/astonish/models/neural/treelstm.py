@@ -76,7 +76,10 @@ class TreeLSTMModel(Described):
     def fit(
         cls, spec: Spec, corpus: Corpus, progress: Progress = silent, sizes: Sizes | None = None
     ) -> "TreeLSTMModel":
-        """The network learns with each file left out of the counts, as a new file would find them."""
+        """Train a model.
+
+        The network learns with each file left out of the counts, as a new file would find them.
+        """
         corpus, random = _as_seen(spec, corpus), np.random.default_rng(spec.seed)
         reader, lexicons = Reader(_DESIGN, corpus), Lexicons.of(corpus)
         model = cls(
@@ -139,7 +142,10 @@ class TreeLSTMModel(Described):
         return Bits(np.where(corpus.tokens != END, np.maximum(word_bits + shape_bits, 0), 0))
 
     def _chances(self, batcher: Batcher, project: Corpus | None) -> Array:
-        """For the word and the shape of each token: what is seen, and the escape."""
+        """Run the network over a corpus.
+
+        For the word and the shape of each token: what is seen, and the escape.
+        """
         corpus, reader = batcher.corpus, Reader(_DESIGN, batcher.corpus)
         scopes = self._scopes(reader if project is corpus else Reader(_DESIGN, project) if project else None)
         runs, files = pieces(corpus, _SCORING_PIECE), files_in_path_order(corpus)

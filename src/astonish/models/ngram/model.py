@@ -21,7 +21,7 @@ from astonish.models.spelling import Speller
 _PROBABILITY, _BACKOFF = 2, 3
 _LOAD = 0.7
 _BLOCK = 1 << 14
-_LIKELY_PER_ORDER = 40
+LIKELY_PER_ORDER = 40
 
 
 class NgramModel(Described):
@@ -102,7 +102,7 @@ class NgramModel(Described):
         found = []
         for contexts, words, context in zip(*self._successors, self._contexts(before), strict=True):
             first, last = np.searchsorted(contexts, np.array([context, context + 1], np.int32))
-            found.append(words[first : min(last, first + _LIKELY_PER_ORDER)])
+            found.append(words[first : min(last, first + LIKELY_PER_ORDER)])
         return self.vocabulary.take(np.unique(np.concatenate(found)))
 
     def probabilities(self, before: Corpus, candidates: Vocabulary) -> Array:
