@@ -1,6 +1,7 @@
 """Train a scikit-learn model on `mine`'s features without the future: python defect_prediction.py REPO
 
-It uses the folds of `astonish evaluate`, and so can be held against that command's rows.
+It uses the folds of `astonish evaluate`. The model of lines added gives the AUC of that command's baseline
+`largest-first`. Its `kamei` starts from weights that other projects taught, and so differs a little from ours.
 """
 
 import sys
@@ -17,14 +18,14 @@ import astonish
 KAMEI = ["ns", "nd", "nf", "entropy", "la", "ld", "lt", "fix", "ndev", "age", "nuc", "exp", "rexp", "sexp"]
 
 commits = astonish.mine(sys.argv[1]).to_pandas("features")
-model = make_pipeline(StandardScaler(), LogisticRegression(C=0.01))
-for _, tested in TimeSeriesSplit(5, test_size=len(commits) // 10).split(commits):
-    now = commits.commit_time[tested[0]]
-    past = commits[commits.landed_at < now]
-    # Not `is_buggy`: a commit whose fix was still to come looked clean at the time.
-    model.fit(np.log1p(past[KAMEI]), past.label_known_at < now)
-    commits.loc[tested, "risk"] = model.predict_proba(np.log1p(commits.loc[tested, KAMEI]))[:, 1]
-
-tested = commits.dropna(subset="risk")
-print(f"AUC of Kamei's measures: {roc_auc_score(tested.is_buggy, tested.risk):.3f}")
-print(f"AUC of largest first: {roc_auc_score(tested.is_buggy, tested.lines_added):.3f}")
+for name, columns in {"lines added": ["lines_added"], "Kamei's measures": KAMEI}.items():
+    aucs = []
+    for _, tested in TimeSeriesSplit(5, test_size=len(commits) // 10).split(commits):
+        test = commits.iloc[tested]
+        now = test.commit_time.iloc[0]
+        past = commits[commits.landed_at < now]
+        was_buggy = past.label_known_at < now  # not `is_buggy`: with its fix still to come, a commit looked clean
+        if was_buggy.any() and test.is_buggy.any():
+            model = make_pipeline(StandardScaler(), LogisticRegression()).fit(np.log1p(past[columns]), was_buggy)
+            aucs.append(roc_auc_score(test.is_buggy, model.predict_proba(np.log1p(test[columns]))[:, 1]))
+    print(f"Mean AUC over {len(aucs)} folds, from {name}: {np.mean(aucs):.3f}")

@@ -9,6 +9,8 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
+from astonish import evaluate
+
 EXAMPLES = Path(__file__).parent.parent / "examples"
 
 
@@ -25,8 +27,9 @@ def test_the_tutorial_goes_from_a_data_frame_to_a_plot(tmp_path, monkeypatch):
     assert b64decode(plot["image/png"]).startswith(b"\x89PNG")
 
 
-def test_the_defect_predictor_beats_chance(project, monkeypatch, capsys):
+def test_the_defect_predictor_matches_evaluates_baseline(project, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", ["defect_prediction.py", str(project.path)])
     runpy.run_path(str(EXAMPLES / "defect_prediction.py"))
-    kamei, largest = map(float, re.findall(r"\d\.\d+", capsys.readouterr().out))
-    assert min(kamei, largest) > 0.6
+    lines_added, kamei = map(float, re.findall(r"\d\.\d+", capsys.readouterr().out))
+    assert lines_added == round(evaluate(project.path, with_rules=False).overall["largest-first"]["auc"], 3)
+    assert kamei > 0.6

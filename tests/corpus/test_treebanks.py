@@ -52,7 +52,8 @@ def test_penn_brackets(tmp_path):
     (row,) = stats(tmp_path).results
     assert (row.tokens, row.functions, corpus.counted(content_only=True).sum()) == (8, 2, 4)
     assert zipf(tmp_path).results[0].items == 16
-    assert {line.line for line in score(tmp_path).lines} == {1, 2}
+    (tmp_path / "neighbour.mrg").write_text("(S")
+    assert {line.line for line in score(tmp_path / "a.mrg").lines} == {1, 2}
 
 
 def test_conllu(tmp_path):

@@ -89,6 +89,14 @@ def test_revisions_equal_the_folders_that_they_hold(repo, tmp_path):
     assert same.difference == 0
 
 
+def test_the_same_code_differs_by_nothing_and_a_few_files_give_a_finite_interval():
+    (same,) = compare({"a": PLAIN[:30], "b": PLAIN[:30]}, column=["a", "b"], language="python").differences
+    assert (same.difference, same.effect_size, same.p_value) == (0, 0, 1)
+    table = {"a": PLAIN[:7], "b": [obscured(PLAIN[0], 0), *PLAIN[1:7]]}
+    (one,) = compare(table, column=["a", "b"], language="python").differences
+    assert -10 < one.low < 0 < one.high < 10
+
+
 def test_what_cannot_be_compared_says_why(tmp_path):
     table = {"code": PLAIN[:30], "id": range(30), "one": ["a"] * 30}
     for options, cause in [

@@ -68,6 +68,8 @@ def test_unrelated_rows_are_no_family_and_a_template_is_not_one_family():
         return sorted(map(len, corpus.by_file())), len(warnings)
 
     assert sizes(ROWS) == ([1] * len(ROWS), 0)
+    for count in (11, 30):
+        assert sizes(ROWS[:20] + [f"{ODD}    a = {n}" for n in range(count)]) == ([1] * 20 + [count], 0)
     families, warned = sizes([ODD.replace("77", str(number)) for number in range(100)])
     assert (families[-1] <= 20, warned) == (True, 1)
 
@@ -78,6 +80,7 @@ def test_entropy_keeps_near_copies_in_one_fold_and_test_rows_apart():
 
     twins = [row.replace("step", "walk") for row in ROWS]
     assert mean(ROWS + twins) > 0.9 * mean(ROWS)
+    assert mean([ODD], train=ROWS + COPIES) == mean([ODD], train=ROWS)
     assert mean([ODD, COPIES[0]], train=ROWS) == pytest.approx(mean([ODD], train=ROWS), rel=0.02)
 
 
@@ -104,7 +107,7 @@ def test_every_row_comes_back_with_its_columns_and_a_reason(mix):
     assert list(table.index) == list("abcdefg")
     tokens = scores.to_pandas("tokens")
     assert tokens.groupby("row").bits.sum().to_numpy() == pytest.approx(table.bits.dropna(), abs=0.01)
-    assert "".join(tokens.token[tokens.row == 3]) == "deff(:"
+    assert "".join(tokens.token[tokens.row == "d"]) == "deff(:"
 
 
 @pytest.mark.parametrize("ending", ["csv", "tsv", "jsonl", "parquet"])
@@ -125,6 +128,30 @@ def test_scores_are_written_and_can_be_scored_again(mix, tmp_path, monkeypatch, 
     assert [row["bits"] for row in rows] == [row["bits_input"] for row in rows]
     assert len(run("in.csv").stdout.splitlines()) == 3 + 25
     assert "not an earlier table of scores" in str(run("in.csv", "--output", "in.csv", status=None).exception)
+
+
+def test_a_frame_keeps_its_very_cells_and_rows_go_by_its_index(mix):
+    frame = pandas.DataFrame({0: ["a = 1", b"b = 2"], "note": [{"a": 1}, {}], "any": [1, "a"]}, index=[1, 0])
+    scores = score(frame, mix, column=0)
+    assert scores.to_pandas()[[0, "note", "any"]].equals(frame)
+    assert ">b</span>" in scores.shaded(0).html
+    assert scores.shaded([1, 0]).html == scores.shaded(frame.index).html == scores.shaded(1, 0).html
+    assert list(score(frame[0], mix).to_pandas().index) == [1, 0]
+
+
+def test_json_lines_keep_their_objects(mix, tmp_path):
+    rows = [{"code": "a = 1", "note": {"a": 1}, "any": 1}, {"code": ["a"], "note": {"b": [{}]}, "any": "a"}]
+    (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    score(tmp_path / "a.jsonl", mix).write(tmp_path / "b.jsonl")
+    written = list(map(json.loads, (tmp_path / "b.jsonl").read_text().splitlines()))
+    assert [{name: row[name] for name in rows[0]} for row in written] == rows
+    assert written[1]["reason"] == "without code"
+
+
+def test_what_decides_the_figures_unasked_is_said(mix):
+    (guessed,) = score({"code": ROWS, "task": [n // 2 for n in range(60)]}, language="python").warnings
+    assert "column task" in guessed
+    assert "trained on 2 of these rows" in score([ODD, *ROWS[:2]], mix).warnings[0]
 
 
 def test_results_suit_a_notebook(mix, tmp_path):

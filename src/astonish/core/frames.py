@@ -13,6 +13,7 @@ from astonish.core.tables import write_csv
 if TYPE_CHECKING:
     import pyarrow
 
+HOLDS_JSON = {b"astonish.cells": b"json"}  # the metadata of a column whose cells fit no Arrow type
 _ENDINGS = (".csv", ".tsv", ".jsonl", ".parquet")
 _LONGEST_HEADER = 1 << 22  # bytes; in JSON Lines the first row stands for the header
 
@@ -29,6 +30,8 @@ def column_of(values: Sequence[object]) -> "pyarrow.Array":
 
 
 def _text_of(value: object) -> str:
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
     return (
         json.dumps(value, default=str, ensure_ascii=False) if isinstance(value, dict | list) else str(value)
     )
@@ -131,7 +134,11 @@ def rows_of(table: "pyarrow.Table") -> Iterator[tuple[Any, ...]]:
 def json_rows(table: "pyarrow.Table") -> Iterator[dict[str, object]]:
     """Each row in JSON's own types."""
     names = table.column_names
-    return (dict(zip(names, map(_as_json, row), strict=True)) for row in rows_of(table))
+    encoded = [field.name for field in table.schema if field.metadata == HOLDS_JSON]
+    for cells in rows_of(table):
+        row = dict(zip(names, cells, strict=True))
+        row |= {name: json.loads(row[name]) for name in encoded if row[name]}
+        yield {name: _as_json(cell) for name, cell in row.items()}
 
 
 def _as_json(value: Any) -> object:

@@ -84,11 +84,8 @@ def project_of(path: Path) -> list[Path]:
     path = path.resolve()
     if _kind(path) in (TEXT, TABLE) and not path.is_dir():
         return []
-    if not treebank_of(path.name):
-        with suppress(AstonishError):
-            return [
-                Path(Git(path if path.is_dir() else path.parent, {}).line("rev-parse", "--show-toplevel"))
-            ]
+    with suppress(AstonishError):
+        return [Path(Git(path if path.is_dir() else path.parent, {}).line("rev-parse", "--show-toplevel"))]
     if path.is_dir():
         return [path]
     return [file for file in sorted(path.parent.iterdir()) if file.suffix == path.suffix and file.is_file()]

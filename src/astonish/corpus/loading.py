@@ -1,10 +1,11 @@
 """Loading whatever a user gives as code into corpora."""
 
+import os
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from astonish.core.errors import AstonishError
 from astonish.core.frames import table_of
@@ -43,6 +44,7 @@ class Loaded(Result):
     skipped: dict[str, int]  # by reason
     paths: list[Path] = field(default_factory=list, repr=False)  # that were given, if any
     table: "pyarrow.Table | None" = field(default=None, repr=False)  # with `keep_table`, all rows as given
+    frame: Any = field(default=None, repr=False)  # the same, if they came from pandas
     unread_rows: dict[int, str] = field(default_factory=dict, repr=False)  # the reason, by `Entry.row`
 
     def only(self) -> tuple[Corpus, list[str]]:
@@ -93,7 +95,7 @@ def load_corpus(
     the folders are read.
     """
     language = language_named(language) if isinstance(language, str) else language
-    columns, asked = Columns(column, group, context, label), name_of(language)
+    columns, asked = Columns(*(None if name is None else str(name) for name in (column, group, context, label))), name_of(language)
     given = sort_out(paths, columns)
     tables: list[Rows] = []
     files: list[Path] = []
@@ -107,6 +109,8 @@ def load_corpus(
     else:
         files, where = cast(list[Path], given), ", ".join(map(str, given[:5])) or "an empty list"
         skipped: Counter[str] = Counter()
+        if isinstance(paths, list) and len(paths) > 1 and all(isinstance(one, str) for one in paths) and not any(map(os.path.exists, files)):
+            raise AstonishError(f'{files[0]} does not exist; if these strings are code, give {{"code": strings}}')
         found = discover(files, asked, skipped, isinstance(language, AntlrParser))
         found = some_folders(found, most_bytes) if most_bytes else found
         tables = [Rows(one.path, columns, one.file, one.named) for one in found if one.language == TABLE]
@@ -125,7 +129,9 @@ def load_corpus(
     if (named := next(filter(None, columns), None)) and not tables:
         raise AstonishError(f"only a table has a column {named!r}, and there is none in {where}")
     loaded = loaded_from(parsed, where, asked, keep_duplicates)
-    return replace(loaded, paths=files, table=_table_of(tables, asked) if keep_table else None)
+    if keep_table and tables:
+        return replace(loaded, paths=files, table=_table_of(tables, asked), frame=tables[0].frame)
+    return replace(loaded, paths=files)
 
 
 def loaded_from(parsed: Parsed, where: str, language: str | None, keep_duplicates: bool = True) -> Loaded:

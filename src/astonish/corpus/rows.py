@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from astonish.core.errors import AstonishError
 from astonish.core.tables import NoHeader
 from astonish.core.text import shortened
-from astonish.corpus.arrays import TEXT
+from astonish.corpus.arrays import TEXT, Corpus
 from astonish.corpus.table_files import read_table
 from astonish.syntax.detection import is_language, language_of
 
@@ -26,6 +26,7 @@ _LANGUAGE, _PROJECT, _PATH = (
     ("path", "func_path_in_repository"),
 )
 _GROUP = ("pair", "pair_id", "group", "group_id", "problem", "problem_id", "task", "task_id")
+_GROUP_MARK = "\0"  # stands between the column's name and the value, in the name of a group
 _FEWEST_GROUPS = 5  # with fewer values, a column of such a name is a label and not a grouping
 
 
@@ -55,6 +56,7 @@ class Rows:
     ) -> None:
         self.name, self.columns, self.is_named = name, columns, is_named
         self.file = origin if isinstance(origin, Path) else None
+        self.frame: Any = None  # the pandas frame that the table was made from
         self._table: pyarrow.Table | None = None if isinstance(origin, Path) else origin
 
     def table(self, language: str | None = None) -> "pyarrow.Table":
@@ -87,8 +89,9 @@ class Rows:
             name in (TEXT, language) or is_language(name) for name in filter(None, {*languages})
         ):
             languages = [None] * len(table)  # the column is about something else, as with "en" and "de"
-        columns = self.find(table, _PROJECT), self.find(table, _PATH), group, named[1]
-        return map(Snippet, texts_of(table, code), languages, *(texts_of(table, name) for name in columns))
+        projects, paths = (texts_of(table, self.find(table, names)) for names in (_PROJECT, _PATH))
+        groups = [value and f"{group}{_GROUP_MARK}{value}" for value in texts_of(table, group)]
+        return map(Snippet, texts_of(table, code), languages, projects, paths, groups, texts_of(table, named[1]))
 
     def code_column(self, table: "pyarrow.Table", language: str | None) -> str:
         if (found := self.find(table, self._code_names(language))) is None:
@@ -141,6 +144,17 @@ class Rows:
         )
 
 
+def guessed_group_warnings(corpus: Corpus) -> list[str]:
+    """For a corpus that was read with no column of groups named: say which one was used, if any was."""
+    column = next((entry.group.partition(_GROUP_MARK)[0] for entry in corpus.entries if entry.group), None)
+    if column is None:
+        return []
+    return [
+        f"Rows with one value in the column {column} were kept from teaching each other. "
+        "If it does not mark pairs or groups, rename it, or name another with --group."
+    ]
+
+
 def texts_of(table: "pyarrow.Table", column: str | None) -> list[str | None]:
     """A column's cells as text. Empty ones are None."""
     if column is None:
@@ -151,7 +165,7 @@ def texts_of(table: "pyarrow.Table", column: str | None) -> list[str | None]:
 def _as_text(cell: object) -> str | None:
     if isinstance(cell, bytes):
         return cell.decode(errors="backslashreplace") or None
-    return None if cell is None or cell != cell else str(cell)
+    return None if cell is None or cell != cell or isinstance(cell, list | dict) else str(cell)
 
 
 @cache
@@ -160,7 +174,7 @@ def language_named(name: str) -> str:
     from pygments.lexers import find_lexer_class_by_name
     from pygments.util import ClassNotFound
 
-    name = name.strip().lower()
+    name = "".join(name.lower().split())
     if name != TEXT and not is_language(name):
         with suppress(ClassNotFound):
             return next(filter(is_language, find_lexer_class_by_name(name).aliases), name)

@@ -29,8 +29,13 @@ def sort_out(code: Code, columns: Columns) -> list[Path] | Rows | list[Corpus]:
         return [code]
     if isinstance(getattr(code, "corpora", None), dict):
         return list(code.corpora.values())
+    is_pandas = type(code).__module__.startswith("pandas")
+    if is_pandas and hasattr(code, "to_frame") and code.ndim == 1 and isinstance(sort_out(list(code), columns), Rows):
+        code, columns = code.to_frame(name="code"), columns._replace(code="code")
     if (table := _as_table(code)) is not None:
-        return Rows("table", columns, table)
+        rows = Rows("table", columns, table)
+        rows.frame = code if is_pandas else None
+        return rows
     if isinstance(code, str | bytes | os.PathLike):
         code = [code]
     if not isinstance(code, Iterable):
@@ -43,6 +48,8 @@ def sort_out(code: Code, columns: Columns) -> list[Path] | Rows | list[Corpus]:
     if items and all(isinstance(item, Mapping) for item in items):
         names = dict.fromkeys(name for item in items for name in item)
         return Rows("table", columns, _table({name: [item.get(name) for item in items] for name in names}))
+    if any(hasattr(item, "columns") for item in items):
+        raise AstonishError("give one table, and not a list of them; join them first")
     if not any(map(_is_code, items)):
         return [Path(item) for item in items]
     if paths := [item for item in items if _is_file(item)]:

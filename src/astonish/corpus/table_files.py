@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from astonish.core.errors import AstonishError
 from astonish.core.files import read_limited, reading
-from astonish.core.frames import column_of
+from astonish.core.frames import HOLDS_JSON, column_of
 from astonish.core.limits import MAX_ROW_BYTES, MAX_TABLE_BYTES
 from astonish.core.tables import read_cells
 from astonish.syntax.decoding import as_utf8
@@ -31,7 +31,7 @@ def read_table(path: Path, needed: Sequence[str], only: Collection[str] | None =
     name = path.name.lower()
     if name.endswith(SEPARATED_ENDINGS):
         return _read_separated(path, needed)
-    return _read_parquet(path, only) if name.endswith(".parquet") else _read_json_lines(path, only)
+    return _read_parquet(path, only) if name.endswith(".parquet") else _read_json_lines(path, needed[0].split("|"), only)
 
 
 def _read_separated(path: Path, needed: Sequence[str]) -> "pyarrow.Table":
@@ -64,7 +64,7 @@ def _as_numbers(texts: "pyarrow.Array") -> "pyarrow.Array":
     return texts
 
 
-def _read_json_lines(path: Path, only: Collection[str] | None) -> "pyarrow.Table":
+def _read_json_lines(path: Path, text_columns: list[str], only: Collection[str] | None) -> "pyarrow.Table":
     import pyarrow
 
     columns: dict[str, list[object]] = {}
@@ -77,9 +77,22 @@ def _read_json_lines(path: Path, only: Collection[str] | None) -> "pyarrow.Table
                 column += [None] * (count - len(column))
                 column.append(value)
         count += 1
-    return pyarrow.table(
-        {name: column_of(cells + [None] * (count - len(cells))) for name, cells in columns.items()}
-    )
+    table = pyarrow.table({})
+    for place, (name, cells) in enumerate(columns.items()):
+        cells += [None] * (count - len(cells))
+        is_irregular = name.strip().lower() not in text_columns and _is_irregular(cells)
+        array = column_of([None if cell is None else json.dumps(cell) for cell in cells] if is_irregular else cells)
+        field = pyarrow.field(name, array.type, metadata=HOLDS_JSON if is_irregular else None)
+        table = table.append_column(field, array) if place else pyarrow.table([array], schema=pyarrow.schema([field]))
+    return table
+
+
+def _is_irregular(cells: list[object]) -> bool:
+    """Whether an Arrow column would change these values, as it would objects or a mixture of types."""
+    types = {type(cell) for cell in cells} - {type(None)}
+    if types == {list}:
+        return _is_irregular([item for cell in cells if isinstance(cell, list) for item in cell])
+    return dict in types or (len(types) > 1 and types != {int, float})
 
 
 def _json_objects(path: Path) -> Iterator[dict[str, Any]]:

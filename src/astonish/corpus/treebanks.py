@@ -70,11 +70,11 @@ def encode_treebank(path: Path, kind: str, entry: Entry) -> Corpus | str:
         for start in range(0, len(sentences), _MOST_SENTENCES)
     ]
     parts, first = [], 0
-    for number, block in enumerate(blocks):
+    for number, block in enumerate(blocks, 1):
         words = [node.word for sentence in block for node in sentence if node.word]
         # Licences keep some corpora from shipping their words.
         if 2 * sum(not word.strip("_") for word in words) <= len(words):
-            named = entry._replace(file=f"{entry.file}#{number}") if len(blocks) > 1 else entry
+            named = entry._replace(path=f"{entry.path}#{number}", file=f"{entry.file}#{number}") if len(blocks) > 1 else entry
             parts.append(_encode(block, kind, named, first))
         first += len(block)
     return Corpus.join(parts) if parts else "with their words blanked out" if blocks else "empty"

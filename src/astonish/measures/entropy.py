@@ -23,7 +23,8 @@ from astonish.corpus.loading import Code, Reading, is_given, load_corpus
 from astonish.corpus.sampling import sampled
 from astonish.graphs.network import VIEWS
 from astonish.graphs.views import network_of, with_graphs
-from astonish.measures.families import in_families
+from astonish.measures.families import in_families, without_relatives
+from astonish.corpus.rows import guessed_group_warnings
 from astonish.measures.graph_entropy import GraphEntropy, graph_entropy
 from astonish.measures.independence import bits_of_rows
 from astonish.measures.plots import plot_entropy
@@ -137,13 +138,19 @@ def entropy(
     for name, corpus in corpora.items():
         try:
             if corpus.entries[-1].row and by == "file" and training is None:
+                warnings += [] if group else guessed_group_warnings(corpus)
                 corpus, doubts = in_families(corpus)
                 warnings += doubts
             corpus = sampled(_in_units(corpus, unit), sample, random(seed))
             if training is None:
                 design = Folds.of(corpus, folds, by, seed)
             elif name in training:
-                design = Folds.across(sampled(_in_units(training[name], unit), sample, random(seed)), corpus)
+                learned = _in_units(training[name], unit)
+                if corpus.entries[-1].row:
+                    unrelated = without_relatives(learned, corpus)
+                    skipped += Counter({"in the training code, as near-copies of tested rows": len(learned) - len(unrelated)})
+                    learned = unrelated
+                design = Folds.across(sampled(learned, sample, random(seed)), corpus)
             else:
                 raise AstonishError("the training corpus has none")
             if view in VIEWS:

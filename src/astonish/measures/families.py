@@ -10,7 +10,7 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from astonish.core.arrays import Array, compiled
 from astonish.core.text import counted
-from astonish.corpus.arrays import Corpus
+from astonish.corpus.arrays import Corpus, Entry
 from astonish.corpus.vocabulary import numbered
 from astonish.measures.windows import hash_runs, window_starts
 from astonish.syntax.code import Category
@@ -20,11 +20,15 @@ from astonish.syntax.code import Category
 _ALIKE, _ALIKE_IN_CONTENT = 0.7, 0.5
 # or, unless they are short, this much once variables have no names, or one has this much of the other's runs.
 _ALIKE_RENAMED, _CONTAINED, _SHORT = 0.9, 0.6, 20
+_RENAMING_COST = 0.1  # in likeness
 _RUN, _RENAMED_RUN = 3, 7  # tokens in the runs by which candidates are found
 _CANDIDATES, _COMPARED_TOKENS = 3, 20_000  # for each document
-# What so many documents have in common is the corpus's idiom, and no copy.
-_LARGEST_SHARE, _LARGEST_SIZE = 0.2, 10
+# Looser links than this may not chain into a family of over a fifth of the documents, or of over ten.
+_CLOSE, _LARGEST_SHARE, _LARGEST_SIZE = 0.85, 0.2, 10
+_IDIOM_SHARE = 0.8  # what nearly all of many documents have in common is the corpus's idiom, and no copy
 _ACCESSORS = (b".", b"->", b"::", b"?.")
+
+_Link = tuple[float, int, int]  # how alike two documents are, and their places
 
 
 def in_families(corpus: Corpus) -> tuple[Corpus, list[str]]:
@@ -34,21 +38,12 @@ def in_families(corpus: Corpus) -> tuple[Corpus, list[str]]:
     order.
     """
     entries = corpus.entries
-    families = DisjointSet(range(len(entries)))
-    first: dict[tuple[str, str], int] = {}
-    for index, entry in enumerate(entries):
-        for bond in (("file", entry.file), ("tokens", entry.digest), ("group", entry.group)):
-            if bond[1] and first.setdefault(bond, index) != index:
-                families.merge(first[bond], index)
-    order = sorted(index for (kind, _), index in first.items() if kind == "tokens")
-    order.sort(key=lambda index: entries[index].digest)
-    largest, refused = max(_LARGEST_SIZE, _LARGEST_SHARE * len(entries)), set[int]()
-    for _, one, other in sorted(_near_copies(corpus.take(order)), key=lambda link: -link[0]):
-        one, other = order[one], order[other]
-        if families.subset_size(one) + families.subset_size(other) <= largest:
-            families.merge(one, other)
-        elif not families.connected(one, other):
-            refused.add(one)
+    order = sorted({entry.digest: index for index, entry in enumerate(entries)}.values(), key=lambda n: entries[n].digest)
+    links = [(alike, order[one], order[other]) for alike, one, other in _near_copies(corpus.take(order))]
+    links.sort(key=lambda link: -link[0])
+    families = _linked(entries, links, _CLOSE)
+    if len(entries) > _LARGEST_SIZE and max(map(len, families.subsets())) > _IDIOM_SHARE * len(entries):
+        families = _linked(entries, links, np.inf)
     name_of: dict[int, str] = {}
     for index in order:
         name_of.setdefault(families[index], entries[index].digest)
@@ -57,15 +52,47 @@ def in_families(corpus: Corpus) -> tuple[Corpus, list[str]]:
         entry._replace(group=name, file=f"/{entry.context}/{name}" if entry.context else name)
         for entry, name in zip(entries, names, strict=True)
     ]
-    warning = (
-        "So much of this code follows one pattern that not all near-copies can be kept apart: "
-        f"{counted(len(refused), 'row or file', 'rows or files')} may learn from one."
-    )
-    return replace(corpus, entries=named), [warning] if refused else []
+    return replace(corpus, entries=named), _warnings(families, links)
 
 
-def _near_copies(corpus: Corpus) -> Iterator[tuple[float, int, int]]:
-    """How alike each pair of near-copies is, and their places."""
+def _linked(entries: list[Entry], links: list[_Link], always: float) -> DisjointSet:
+    """Join what belongs together, and then near-copies. Those less alike than `always` must find room."""
+    families = DisjointSet(range(len(entries)))
+    first: dict[tuple[str, str], int] = {}
+    for index, entry in enumerate(entries):
+        for bond in (("file", entry.file), ("tokens", entry.digest), ("group", entry.group)):
+            if bond[1] and first.setdefault(bond, index) != index:
+                families.merge(first[bond], index)
+    room = max(_LARGEST_SIZE, _LARGEST_SHARE * len(entries))
+    for alike, one, other in links:
+        if alike >= always or families.subset_size(one) + families.subset_size(other) <= room:
+            families.merge(one, other)
+    return families
+
+
+def _warnings(families: DisjointSet, links: list[_Link]) -> list[str]:
+    """Say how many documents have a near-copy in another family, if any have."""
+    if all(families.connected(one, other) for _, one, other in links):
+        return []
+    chains = DisjointSet({index for _, *pair in links for index in pair})
+    for _, one, other in links:
+        chains.merge(one, other)
+    parted = sum(len(chain) for chain in chains.subsets() if len({families[index] for index in chain}) > 1)
+    return [
+        f"Up to {counted(parted, 'row or file', 'rows or files')} may have learned from a similar one, since "
+        "keeping them all apart would leave too little to learn from. To decide that yourself, give --group."
+    ]
+
+
+def without_relatives(train: Corpus, test: Corpus) -> Corpus:
+    """The training documents that are in no family with a tested one."""
+    entries = in_families(Corpus.join([train, test]))[0].entries
+    tested = {entry.group for entry in entries[len(train) :]}
+    return train.take([index for index, entry in enumerate(entries[: len(train)]) if entry.group not in tested])
+
+
+def _near_copies(corpus: Corpus) -> Iterator[_Link]:
+    """Find the pairs of near-copies."""
     tokens, is_content = corpus.tokens, corpus.counted(content_only=True)
     spans = [
         slice(start, min(end - 1, start + _COMPARED_TOKENS))
@@ -83,7 +110,7 @@ def _near_copies(corpus: Corpus) -> Iterator[tuple[float, int, int]]:
     for one, other, _ in _candidates(corpus, renamed, _RENAMED_RUN):
         is_long = min(sizes[one], sizes[other]) >= _SHORT
         if is_long and (alike := _likeness(renamed[spans[one]], renamed[spans[other]], _ALIKE_RENAMED)):
-            yield _ALIKE * alike, one, other
+            yield alike - _RENAMING_COST, one, other
 
 
 def _likeness(ours: Array, theirs: Array, least: float) -> float:

@@ -10,6 +10,8 @@ from astonish.corpus.folds import DEFAULT_FOLDS
 from astonish.corpus.vocabulary import ranges
 from astonish.models.protocol import Bits, Scorer, Spec
 
+_ENOUGH_TO_LEARN_FROM = 2000  # tokens
+
 
 def bits_of_rows(model: Scorer, rows: Corpus, project: Corpus | None, spell: bool, jobs: int | None) -> Bits:
     """Score each row by a trained model and itself, and by the other rows of its context if it has one."""
@@ -56,6 +58,16 @@ def bits_held_out(spec: Spec, families: Corpus, learned: Corpus, spell: bool, pr
         model = MixtureModel.fit(spec, rest, progress)
         parts.append((tested, model.bits(families.take(tested), rest, spell)))
     return gathered(families, parts)
+
+
+def if_too_little(learned: Corpus) -> list[str]:
+    """A warning, if a model that is fitted to this has little to go by."""
+    if learned.counted_tokens >= _ENOUGH_TO_LEARN_FROM:
+        return []
+    return [
+        f"With no model given, one was fitted to only {learned.counted_tokens:,} tokens of {learned.language}. "
+        "For lower and steadier bits, give a trained model."
+    ]
 
 
 def _by_content(corpus: Corpus) -> list[int]:

@@ -55,6 +55,6 @@ def plot_entropy(results: Sequence["Entropy"], path: StrPath | None = None) -> "
             capsize=3,
             label=plain(f"{language}, {model}"),
         )
-    axes.locator_params("x", integer=True)
+    axes.locator_params("x", integer=True, min_n_ticks=1)
     axes.set_ylim(bottom=0)
     return finish(axes, path)

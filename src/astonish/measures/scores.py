@@ -1,15 +1,15 @@
 """What `score` returns: bits for each row or file, line, function and token."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from astonish.core.arrays import Array
 from astonish.core.errors import AstonishError
-from astonish.core.frames import check_table_name, with_columns, write_table
+from astonish.core.frames import check_table_name, column_of, with_columns, write_table
 from astonish.core.git import as_unicode
 from astonish.core.notebook import Result, html_note, html_table
 from astonish.core.types import StrPath
@@ -47,6 +47,11 @@ class GivenRows(NamedTuple):
 
     table: "pyarrow.Table"
     reasons: dict[int, str]
+    frame: Any  # if it came from pandas
+
+    def labels(self) -> list[Any]:
+        """What the user calls each row: its label in a pandas index, or else its place from 0."""
+        return list(range(len(self.table)) if self.frame is None else self.frame.index)
 
 
 @dataclass(frozen=True, repr=False)
@@ -73,25 +78,34 @@ class Scores(Result):
         metadata = {**(table.schema.metadata or {}), "astonish.format": str(FORMAT)}
         write_table(table.replace_schema_metadata(metadata), Path(path))
 
-    def shaded(self, *which: int | str) -> Shaded:
-        """Some rows, by their places from 0, or files, by their paths, shaded by surprise.
+    def to_pandas(self, part: str | None = None) -> Any:
+        """A part as a pandas data frame. Rows that came from one keep their very cells, labels and index."""
+        converted = super().to_pandas(part)
+        if part not in (None, "rows") or self.given is None or self.given.frame is None:
+            return converted
+        frame, width = self.given.frame.copy(), self.given.frame.shape[1]
+        frame.columns = [own if str(own) == name else name for own, name in zip(frame.columns, converted.columns, strict=False)]
+        return frame.assign(**{name: converted[name].array for name in converted.columns[width:]})
 
-        By default the first.
+    def shaded(self, *which: Any) -> Shaded:
+        """Shade the code of some rows or files by its surprise; by default, that of the first.
+
+        A row goes by its label in a pandas index, or else by its place from 0. A file goes by its path.
         """
-        documents = [(part, index) for part in self.scored for index in range(len(part.corpus))]
-        named: dict[int | str, tuple[Scored, int]] = {}
-        for place, (part, index) in enumerate(documents):
-            entry = part.corpus.entries[index]
-            named[entry.path] = named[entry.row - 1 if self.given else place] = part, index
+        labels = self.given.labels() if self.given else []
+        named: dict[Any, list[tuple[Scored, int]]] = {}
+        for part in self.scored:
+            for index, entry in enumerate(part.corpus.entries):
+                named.setdefault(labels[entry.row - 1] if entry.row and labels else entry.path, []).append((part, index))
+        names = [name for one in which for name in ([one] if isinstance(one, Hashable) else one)] or [next(iter(named))]
+        if unknown := [name for name in names if name not in named]:
+            raise AstonishError(f"no row or file {unknown[0]!r} was scored")
         html = []
-        for name in which or [min(key for key in named if isinstance(key, int))]:
-            if name not in named:
-                raise AstonishError(f"no row or file {name!r} was scored")
-            (corpus, bits), index = named[name]
+        for name, ((corpus, bits), index) in ((name, found) for name in names for found in named[name]):
             own = bits.total[corpus.starts[index] : corpus.starts[index + 1]]
             document = corpus.document(index).compact()
             mean = own[document.counted()].mean()
-            title = f"Row {name}" if self.given and not isinstance(name, str) else corpus.entries[index].path
+            title = f"Row {name}" if corpus.entries[index].row else name
             html += [html_note(f"{title}: {mean:.2f} bits a token"), shaded_document(document, own)]
         return Shaded("".join(html) + html_note(LEGEND))
 
@@ -113,7 +127,7 @@ class Scores(Result):
         if part == "rows":
             return _rows_table(self.scored, self.given)
         if part == "tokens":
-            return pyarrow.concat_tables(_tokens_table(one, self.given is not None) for one in self.scored)
+            return pyarrow.concat_tables(_tokens_table(one, self.given) for one in self.scored)
         return super()._table(part)
 
 
@@ -158,14 +172,15 @@ def _rows_table(scored: Sequence[Scored], given: GivenRows | None) -> "pyarrow.T
     return with_columns(own, pa.table(added))
 
 
-def _tokens_table(scored: Scored, has_rows: bool) -> "pyarrow.Table":
+def _tokens_table(scored: Scored, given: GivenRows | None) -> "pyarrow.Table":
     import pyarrow as pa
 
     corpus, counted = scored.corpus, scored.corpus.counted()
     document = np.arange(len(corpus)).repeat(np.diff(corpus.starts))[counted]
     words = pa.array([word.decode(errors="replace") for word in corpus.vocabulary.words()], pa.string())
     kinds = pa.array([category.name.lower() for category in Category])
-    rows = pa.array([entry.row - 1 if entry.row else None for entry in corpus.entries], pa.int64())
+    places = pa.array([entry.row - 1 if entry.row else None for entry in corpus.entries], pa.int64())
+    rows = column_of(given.labels()).take(places) if given else places
     table = pa.table(
         {
             "row": rows.take(document),
@@ -176,4 +191,4 @@ def _tokens_table(scored: Scored, has_rows: bool) -> "pyarrow.Table":
             "bits": scored.bits.total[counted].astype(float).round(4),
         }
     )
-    return table if has_rows else table.drop_columns("row")
+    return table if given else table.drop_columns("row")

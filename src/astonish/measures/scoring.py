@@ -11,12 +11,13 @@ from astonish.core.types import StrPath
 from astonish.corpus.arrays import TEXT, Corpus
 from astonish.corpus.blocks import in_blocks
 from astonish.corpus.loading import Code, Reading, is_given, load_corpus, load_project
+from astonish.corpus.treebanks import TREEBANKS
+from astonish.corpus.rows import guessed_group_warnings
 from astonish.measures.lines import Lines, ScoredFunction, ScoredLine
 from astonish.measures.scores import GivenRows, Scored, Scores
 from astonish.models.catalogue import chosen_scorer
 from astonish.models.protocol import Model, Scorer, Spec
 
-_ENOUGH_TO_LEARN_FROM = 2000  # tokens
 
 
 def score(
@@ -67,15 +68,18 @@ def score(
         others = (entry for other in corpora if other is not corpus for entry in other.entries if entry.row)
         reasons |= {entry.row: f"not in {corpus.language}" for entry in others}
         corpora = [corpus]
-    needs_project = isinstance(chosen, Spec) and any(not corpus.entries[0].row for corpus in corpora)
+    needs_project = isinstance(chosen, Spec) and any(map(_lies_in_a_project, corpora))
     only = corpora[0].language if needs_project and len(corpora) == 1 and not is_given(project) else None
     projects = load_project(project, loaded.paths if needs_project else [], language or only, jobs, progress)
     scored = []
     for part in (part for corpus in corpora for part in _files_and_rows(corpus)):
-        near = projects.get(part.language) if is_given(project) or not part.entries[0].row else None
+        near = projects.get(part.language) if is_given(project) or _lies_in_a_project(part) else None
         if isinstance(chosen, Spec):
             scored.append(_by_the_rest(chosen, part, near, unknown == "spell", warnings, progress))
+            if not (group or near):
+                warnings += guessed_group_warnings(part)
         else:
+            warnings += _if_learned(chosen, part)
             scored.append(_by_model(chosen, part, near, unknown == "spell", jobs))
 
     tables = [Lines(*part) for part in scored]
@@ -96,8 +100,19 @@ def score(
         skipped=loaded.skipped,
         warnings=warnings,
         scored=scored,
-        given=None if loaded.table is None else GivenRows(loaded.table, reasons),
+        given=None if loaded.table is None else GivenRows(loaded.table, reasons, loaded.frame),
     )
+
+
+def _lies_in_a_project(corpus: Corpus) -> bool:
+    """Source files do. A table or a treebank has nothing to do with the files that happen to lie beside it."""
+    return not corpus.entries[0].row and corpus.language not in TREEBANKS
+
+
+def _if_learned(model: Scorer, corpus: Corpus) -> list[str]:
+    if learned := sum(entry.digest in model.digests for entry in corpus.entries if entry.row):
+        return [f"The model was trained on {learned:,} of these rows, and so finds them all too natural."]
+    return []
 
 
 def _files_and_rows(corpus: Corpus) -> Iterator[Corpus]:
@@ -121,10 +136,10 @@ def _by_the_rest(
 
     if corpus.entries[0].row and not project:
         from astonish.measures.families import in_families
-        from astonish.measures.independence import bits_held_out
+        from astonish.measures.independence import bits_held_out, if_too_little
 
         families, doubts = in_families(corpus)
-        warnings += doubts + _if_too_little(corpus)
+        warnings += doubts + if_too_little(corpus)
         return Scored(corpus, bits_held_out(spec, families, families, spell, progress))
     documents = corpus
     if corpus.language == TEXT and not corpus.entries[0].row:
@@ -132,12 +147,3 @@ def _by_the_rest(
     project = project or documents.without_duplicates()
     model = project_model(spec, project, progress)
     return Scored(corpus, model.bits_left_out(documents, project, spell, progress))
-
-
-def _if_too_little(corpus: Corpus) -> list[str]:
-    if corpus.counted_tokens >= _ENOUGH_TO_LEARN_FROM:
-        return []
-    return [
-        f"With no model, the {corpus.language} rows were scored by each other, and they hold only "
-        f"{corpus.counted_tokens:,} tokens. For steadier figures, give a trained model."
-    ]

@@ -30,6 +30,10 @@ class Table(Result, Generic[Row]):
         default=None, repr=False, compare=False
     )
 
+    def __repr__(self) -> str:
+        languages = ", ".join(dict.fromkeys(getattr(row, "language", "") for row in self.results))
+        return f"Table({len(self.results):,} of {type(self.results[0]).__name__}, for {languages})"
+
     def plot(self, path: StrPath | None = None) -> "Figure":
         """The results as a figure, which is also written if there is a path."""
         if self.drawing is None:

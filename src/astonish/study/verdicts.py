@@ -8,6 +8,7 @@ import numpy as np
 
 from astonish.core.statistics import PairedEffect
 from astonish.core.text import counted
+from astonish.corpus.treebanks import TREEBANKS
 from astonish.measures.entropy import Entropy
 from astonish.measures.stats import Statistics
 from astonish.measures.zipf import ZipfFit
@@ -20,6 +21,7 @@ _LEAST_LEAD = 0.02  # in F1
 _FEWEST_DEFECTS = 10  # among the tested commits, for a verdict
 _CLOSE_R2 = 0.02  # a smaller shortfall settles nothing
 _TOO_LITTLE = "There is too little here to say whether we agree with the paper."
+_ONLY_CODE = "That is a claim about code, so these sentences do not test it."
 
 Results = Mapping[str, dict[str, Any]]  # by repository
 
@@ -49,30 +51,33 @@ def on_zipf(fits: Sequence[ZipfFit]) -> str:
     known = {fit.language: fit.r2 for fit in fits if fit.r2 is not None}
     claim = f"The paper finds that labels follow Zipf's law, with r² over {published.LEAST_ZIPF_R2}."
     ours = f" Here r² is {_span(known.values())}." if known else ""
-    margins = {name: r2 - published.LEAST_ZIPF_R2 for name, r2 in known.items()}
+    margins = {name: r2 - published.LEAST_ZIPF_R2 for name, r2 in known.items() if name not in TREEBANKS}
+    if known and not margins:
+        return f"{claim}{ours} {_ONLY_CODE}"
     agrees = {name: margin > 0 for name, margin in margins.items() if not -_CLOSE_R2 < margin <= 0}
-    close = [name for name in known if name not in agrees]
+    close = [name for name in margins if name not in agrees]
     undecided = f" For {', '.join(close)} it is too close to call." if close else ""
     return f"{claim}{ours}{undecided}" + (f" {agreement(agrees)}" if agrees or not close else "")
 
 
 def on_limits(results: Sequence[Entropy]) -> str:
-    """A jump must stand out from the spread over the folds."""
+    """Say whether entropy jumps with the length limit. A jump must stand out from the spread over folds."""
     jumps: dict[str, bool] = {}
     rows = [row for row in results if row.model == PAPER_MODEL and row.bits_per_token is not None]
     for one, other in pairwise(rows):
-        if one.language == other.language and (other.limit or 0) <= 30:
+        if one.language == other.language and (other.limit or 0) <= 30 and one.language not in TREEBANKS:
             rise = abs((other.bits_per_token or 0) - (one.bits_per_token or 0))
             is_jump = rise > max(_LEAST_JUMP, 2 * max(one.std or 0, other.std or 0))
             jumps[one.language] = jumps.get(one.language, False) or is_jump
+    verdict = _ONLY_CODE if rows and all(row.language in TREEBANKS for row in rows) else agreement(jumps)
     return (
         "The paper finds that entropy jumps at a limit of 20 to 30 tokens. We count as a jump a "
-        f"step of over a bit, and over twice the spread. {agreement(jumps)}"
+        f"step of over a bit, and over twice the spread. {verdict}"
     )
 
 
 def on_models(content: Sequence[Entropy]) -> str:
-    """From the results on content tokens, unspelled, since the paper's model never spells."""
+    """Compare the models, on content tokens, unspelled, since the paper's model never spells."""
     bits = {(row.language, row.model): row.bits_per_token for row in content if row.bits_per_token}
     models = ("ngram", PAPER_MODEL, "treelstm", "treelstm-flat")
     languages = [name for name in dict.fromkeys(n for n, _ in bits) if all((name, m) in bits for m in models)]

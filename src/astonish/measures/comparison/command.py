@@ -17,7 +17,7 @@ from astonish.measures.comparison.differences import Sample, describe, differenc
 from astonish.measures.comparison.groups import Groups, Request, read_groups
 from astonish.measures.comparison.results import Comparison
 from astonish.measures.families import in_families
-from astonish.measures.independence import bits_held_out
+from astonish.measures.independence import bits_held_out, if_too_little
 from astonish.models.catalogue import chosen_scorer
 from astonish.models.protocol import Model, Scorer, Spec
 
@@ -76,6 +76,7 @@ def compare(
         families, doubts = in_families(whole)
         groups.warnings += doubts
         learned = families.take(_equal_shares(families, members, seed))
+        groups.warnings += if_too_little(learned)
         bits = bits_held_out(chosen, families, learned, unknown == "spell", progress).total
     else:
         bits = chosen.bits(whole, None, unknown == "spell", jobs).total

@@ -9,7 +9,7 @@ from astonish.core.arrays import Array
 from astonish.core.errors import AstonishError
 from astonish.corpus.arrays import Corpus
 from astonish.corpus.vocabulary import ranges
-from astonish.measures.comparison.intervals import Estimate, estimate
+from astonish.measures.comparison.intervals import NOISE, Estimate, estimate
 from astonish.measures.comparison.results import Difference, Gap, Group, Kind
 from astonish.syntax.code import Category
 
@@ -132,7 +132,9 @@ def _cohens_d(values: Array, others: Array | None = None) -> float | None:
         return None
     spread = np.sqrt(sum(len(sample) * sample.var() for sample in samples) / freedom)
     shift = values.mean() - (0 if others is None else others.mean())
-    return round(float(shift / spread), 4) if spread > 1e-9 else None
+    if spread < 100 * NOISE:
+        return 0.0 if abs(shift) < 100 * NOISE else None
+    return round(float(shift / spread), 4)
 
 
 def _at_equal_length(first: Sample, second: Sample, has_pairs: bool) -> tuple[Sample, Sample]:

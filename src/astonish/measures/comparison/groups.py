@@ -15,7 +15,7 @@ from astonish.corpus.arrays import TEXT, Corpus
 from astonish.corpus.blocks import in_blocks, with_files_to_fold
 from astonish.corpus.loading import Code, Loaded, Reading, load_corpus
 from astonish.corpus.revisions import load_revision, tree_named
-from astonish.corpus.rows import Columns, Rows, texts_of
+from astonish.corpus.rows import Columns, Rows, guessed_group_warnings, texts_of
 
 
 class Request(NamedTuple):
@@ -60,6 +60,8 @@ def read_groups(sources: Sequence[Code], request: Request) -> Groups:
     groups = Groups({}, bool(request.pair) or len(request.columns) > 1, skipped)
     language = _shared_language(by_language, groups)
     corpora = {name: _in_units(one[language]) for name, one in by_language.items()}
+    if not (request.pair or request.group or len(request.columns) > 1):
+        groups.warnings += guessed_group_warnings(next(iter(corpora.values())))
     shares_paths = _share_paths(list(corpora.values()))
     for number, (name, corpus) in enumerate(corpora.items()):
         if not groups.are_paired:

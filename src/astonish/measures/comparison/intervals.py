@@ -7,6 +7,8 @@ import numpy as np
 from astonish.core.arrays import Array
 
 _RESAMPLES, _CONFIDENCE = 1999, 0.95
+_WIDEST = float(np.tan(np.pi * _CONFIDENCE / 2))  # in standard errors
+NOISE = 1e-6  # bits a token; sums of floats differ by less with their order
 _FEWEST_UNITS = 3  # in each group
 _MOST_UNITS = 1000  # of each sort; more are pooled at random, which costs the interval nothing
 
@@ -38,14 +40,14 @@ def estimate(bits: Array, tokens: Array, signs: Array, seed: int) -> Estimate:
         drawn = random.multinomial(len(own), np.full(len(own), 1 / len(own)), _RESAMPLES)
         weights.append(np.vstack([np.ones(len(own)), drawn]))
     values, errors = _with_errors(np.concatenate(sums), np.hstack(weights), signs)
-    if errors[0] < 1e-9:  # every unit says the same
-        return Estimate(value, value, value, float(abs(value) < 1e-9))
-    distances = np.abs(values[1:] - value) / np.maximum(errors[1:], 1e-12)
-    margin = float(np.quantile(distances, _CONFIDENCE, method="higher") * errors[0])
-    if margin > 1e6:  # too many resamples held a single unit
-        return Estimate(value)
-    p_value = (1 + np.count_nonzero(distances >= abs(value) / errors[0])) / (1 + _RESAMPLES)
-    return Estimate(value, value - margin, value + margin, float(p_value))
+    if errors[0] < NOISE:  # every unit says the same
+        return Estimate(value, value, value, float(abs(value) < 10 * NOISE))
+    distances, ratio = np.abs(values[1:] - value) / np.maximum(errors[1:], 1e-12), abs(value) / errors[0]
+    critical = float(np.quantile(distances, _CONFIDENCE, method="higher"))
+    p_value = (1 + np.count_nonzero(distances >= ratio)) / (1 + _RESAMPLES)
+    if critical > _WIDEST:  # many resamples hold a single unit, so Student's t with one degree of freedom stands in
+        critical, p_value = _WIDEST, 1 - 2 * np.arctan(ratio) / np.pi
+    return Estimate(value, value - critical * float(errors[0]), value + critical * float(errors[0]), float(p_value))
 
 
 def _pooled(sums: Array, random: np.random.Generator) -> Array:
