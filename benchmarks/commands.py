@@ -114,7 +114,10 @@ def cases(file, other):
         "train mix": ("train src --model mix --output mix.model", lambda: trained("src", "mix")),
         "score --model": ("score src --model ngram.model", lambda: a.score("src", "ngram.model")),
         "score": (f"score {file}", lambda: a.score(file)),
-        "score TABLE": ("score rows.csv --output scores.csv", lambda: a.score("rows.csv").write("scores.csv")),
+        "score TABLE": (
+            "score rows.csv --output scores.csv",
+            lambda: a.score("rows.csv").write("scores.csv"),
+        ),
         "compare": ("compare rows.csv --by half", lambda: a.compare("rows.csv", by="half")),
         "complete": (f"complete {file}:20:1", lambda: a.complete(file, 20, 1)),
         "redundancy": (f"redundancy {other} --against src", lambda: a.redundancy(other, "src")),
@@ -152,7 +155,9 @@ def forget():
 
 def run(line, call):
     """The seconds and the peak MB of a command. What has no command line is called."""
-    return watched([sys.executable, "-m", "astonish", *shlex.split(line)])[:2] if line else (timed(call)[0], 0)
+    return (
+        watched([sys.executable, "-m", "astonish", *shlex.split(line)])[:2] if line else (timed(call)[0], 0)
+    )
 
 
 def measure(name, folders, file, other):

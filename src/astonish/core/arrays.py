@@ -51,7 +51,7 @@ def vectorised(function: _Function) -> _Function:
     return compiled(function, fastmath={"contract"}, error_model="numpy")
 
 
-def prefetch(table: Array, row: int) -> None:
+def prefetch(table: Array, row: "int | np.integer[Any]") -> None:
     """In a compiled loop, start to fetch a row from memory, so that it is at hand some steps later."""
 
 

@@ -131,6 +131,13 @@ def rows_of(table: "pyarrow.Table") -> Iterator[tuple[Any, ...]]:
         yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
 
 
+def cells_of(table: "pyarrow.Table", name: str) -> list[Any]:
+    cells: list[Any] = table[name].to_pylist()
+    return (
+        [cell and json.loads(cell) for cell in cells] if table.field(name).metadata == HOLDS_JSON else cells
+    )
+
+
 def json_rows(table: "pyarrow.Table") -> Iterator[dict[str, object]]:
     """Each row in JSON's own types."""
     names = table.column_names

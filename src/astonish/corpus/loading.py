@@ -95,7 +95,10 @@ def load_corpus(
     the folders are read.
     """
     language = language_named(language) if isinstance(language, str) else language
-    columns, asked = Columns(*(None if name is None else str(name) for name in (column, group, context, label))), name_of(language)
+    columns, asked = (
+        Columns(*(None if name is None else str(name) for name in (column, group, context, label))),
+        name_of(language),
+    )
     given = sort_out(paths, columns)
     tables: list[Rows] = []
     files: list[Path] = []
@@ -109,8 +112,15 @@ def load_corpus(
     else:
         files, where = cast(list[Path], given), ", ".join(map(str, given[:5])) or "an empty list"
         skipped: Counter[str] = Counter()
-        if isinstance(paths, list) and len(paths) > 1 and all(isinstance(one, str) for one in paths) and not any(map(os.path.exists, files)):
-            raise AstonishError(f'{files[0]} does not exist; if these strings are code, give {{"code": strings}}')
+        if (
+            isinstance(paths, list)
+            and len(paths) > 1
+            and all(isinstance(one, str) for one in paths)
+            and not any(map(os.path.exists, files))
+        ):
+            raise AstonishError(
+                f'{files[0]} does not exist; if these strings are code, give {{"code": strings}}'
+            )
         found = discover(files, asked, skipped, isinstance(language, AntlrParser))
         found = some_folders(found, most_bytes) if most_bytes else found
         tables = [Rows(one.path, columns, one.file, one.named) for one in found if one.language == TABLE]

@@ -70,7 +70,7 @@ class Parsed:
     def only(self, files: set[str]) -> "Parsed":
         """What came of these files."""
         parts = (one.take([n for n, e in enumerate(one.entries) if e.file in files]) for one in self.parts)
-        unread = {file: reason for file, reason in self.unread.items() if file in files}
+        unread: dict[int | str, str] = {file: reason for file, reason in self.unread.items() if file in files}
         return Parsed([part for part in parts if part], Counter(unread.values()), unread)
 
     def in_order_of(self, files: list[str]) -> "Parsed":
@@ -197,7 +197,7 @@ def _items(
         languages = [language_of_row(snippet, asked, assumed) for snippet in snippets]
         if snippets and not any(languages):
             raise AstonishError(f"{rows.name} has no column that names the language; give --language")
-        key = digest(rows.name, rows.file)[:8]
+        key = digest(rows.name, rows.file or (len(snippets), snippets[:3]))[:8]
         for number, (snippet, language) in enumerate(zip(snippets, languages, strict=True), 1):
             if number % 1000 == 1:
                 progress("Parsing rows", number - 1, len(snippets))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from astonish.core.errors import AstonishError
+from astonish.core.frames import cells_of
 from astonish.core.tables import NoHeader
 from astonish.core.text import shortened
 from astonish.corpus.arrays import TEXT, Corpus
@@ -91,7 +92,9 @@ class Rows:
             languages = [None] * len(table)  # the column is about something else, as with "en" and "de"
         projects, paths = (texts_of(table, self.find(table, names)) for names in (_PROJECT, _PATH))
         groups = [value and f"{group}{_GROUP_MARK}{value}" for value in texts_of(table, group)]
-        return map(Snippet, texts_of(table, code), languages, projects, paths, groups, texts_of(table, named[1]))
+        return map(
+            Snippet, texts_of(table, code), languages, projects, paths, groups, texts_of(table, named[1])
+        )
 
     def code_column(self, table: "pyarrow.Table", language: str | None) -> str:
         if (found := self.find(table, self._code_names(language))) is None:
@@ -159,7 +162,7 @@ def texts_of(table: "pyarrow.Table", column: str | None) -> list[str | None]:
     """A column's cells as text. Empty ones are None."""
     if column is None:
         return [None] * len(table)
-    return [cell or None if isinstance(cell, str) else _as_text(cell) for cell in table[column].to_pylist()]
+    return [cell or None if isinstance(cell, str) else _as_text(cell) for cell in cells_of(table, column)]
 
 
 def _as_text(cell: object) -> str | None:

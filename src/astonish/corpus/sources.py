@@ -30,7 +30,12 @@ def sort_out(code: Code, columns: Columns) -> list[Path] | Rows | list[Corpus]:
     if isinstance(getattr(code, "corpora", None), dict):
         return list(code.corpora.values())
     is_pandas = type(code).__module__.startswith("pandas")
-    if is_pandas and hasattr(code, "to_frame") and code.ndim == 1 and isinstance(sort_out(list(code), columns), Rows):
+    if (
+        is_pandas
+        and hasattr(code, "to_frame")
+        and code.ndim == 1
+        and isinstance(sort_out(list(code), columns), Rows)
+    ):
         code, columns = code.to_frame(name="code"), columns._replace(code="code")
     if (table := _as_table(code)) is not None:
         rows = Rows("table", columns, table)

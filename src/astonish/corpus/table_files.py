@@ -31,7 +31,7 @@ def read_table(path: Path, needed: Sequence[str], only: Collection[str] | None =
     name = path.name.lower()
     if name.endswith(SEPARATED_ENDINGS):
         return _read_separated(path, needed)
-    return _read_parquet(path, only) if name.endswith(".parquet") else _read_json_lines(path, needed[0].split("|"), only)
+    return _read_parquet(path, only) if name.endswith(".parquet") else _read_json_lines(path, only)
 
 
 def _read_separated(path: Path, needed: Sequence[str]) -> "pyarrow.Table":
@@ -64,7 +64,7 @@ def _as_numbers(texts: "pyarrow.Array") -> "pyarrow.Array":
     return texts
 
 
-def _read_json_lines(path: Path, text_columns: list[str], only: Collection[str] | None) -> "pyarrow.Table":
+def _read_json_lines(path: Path, only: Collection[str] | None) -> "pyarrow.Table":
     import pyarrow
 
     columns: dict[str, list[object]] = {}
@@ -80,10 +80,16 @@ def _read_json_lines(path: Path, text_columns: list[str], only: Collection[str] 
     table = pyarrow.table({})
     for place, (name, cells) in enumerate(columns.items()):
         cells += [None] * (count - len(cells))
-        is_irregular = name.strip().lower() not in text_columns and _is_irregular(cells)
-        array = column_of([None if cell is None else json.dumps(cell) for cell in cells] if is_irregular else cells)
+        is_irregular = _is_irregular(cells)
+        array = column_of(
+            [None if cell is None else json.dumps(cell) for cell in cells] if is_irregular else cells
+        )
         field = pyarrow.field(name, array.type, metadata=HOLDS_JSON if is_irregular else None)
-        table = table.append_column(field, array) if place else pyarrow.table([array], schema=pyarrow.schema([field]))
+        table = (
+            table.append_column(field, array)
+            if place
+            else pyarrow.table([array], schema=pyarrow.schema([field]))
+        )
     return table
 
 

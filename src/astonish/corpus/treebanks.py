@@ -74,7 +74,11 @@ def encode_treebank(path: Path, kind: str, entry: Entry) -> Corpus | str:
         words = [node.word for sentence in block for node in sentence if node.word]
         # Licences keep some corpora from shipping their words.
         if 2 * sum(not word.strip("_") for word in words) <= len(words):
-            named = entry._replace(path=f"{entry.path}#{number}", file=f"{entry.file}#{number}") if len(blocks) > 1 else entry
+            named = (
+                entry._replace(path=f"{entry.path}#{number}", file=f"{entry.file}#{number}")
+                if len(blocks) > 1
+                else entry
+            )
             parts.append(_encode(block, kind, named, first))
         first += len(block)
     return Corpus.join(parts) if parts else "with their words blanked out" if blocks else "empty"

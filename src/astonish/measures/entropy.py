@@ -20,11 +20,11 @@ from astonish.corpus.arrays import TEXT, Corpus
 from astonish.corpus.blocks import in_blocks, in_functions, with_files_to_fold
 from astonish.corpus.folds import Folds, Neighbours, Split
 from astonish.corpus.loading import Code, Reading, is_given, load_corpus
+from astonish.corpus.rows import guessed_group_warnings
 from astonish.corpus.sampling import sampled
 from astonish.graphs.network import VIEWS
 from astonish.graphs.views import network_of, with_graphs
 from astonish.measures.families import in_families, without_relatives
-from astonish.corpus.rows import guessed_group_warnings
 from astonish.measures.graph_entropy import GraphEntropy, graph_entropy
 from astonish.measures.independence import bits_of_rows
 from astonish.measures.plots import plot_entropy
@@ -148,7 +148,9 @@ def entropy(
                 learned = _in_units(training[name], unit)
                 if corpus.entries[-1].row:
                     unrelated = without_relatives(learned, corpus)
-                    skipped += Counter({"in the training code, as near-copies of tested rows": len(learned) - len(unrelated)})
+                    skipped += Counter(
+                        {"in the training code, as near-copies of tested rows": len(learned) - len(unrelated)}
+                    )
                     learned = unrelated
                 design = Folds.across(sampled(learned, sample, random(seed)), corpus)
             else:

@@ -22,7 +22,8 @@ _ALIKE, _ALIKE_IN_CONTENT = 0.7, 0.5
 _ALIKE_RENAMED, _CONTAINED, _SHORT = 0.9, 0.6, 20
 _RENAMING_COST = 0.1  # in likeness
 _RUN, _RENAMED_RUN = 3, 7  # tokens in the runs by which candidates are found
-_CANDIDATES, _COMPARED_TOKENS = 3, 20_000  # for each document
+_CANDIDATES, _COMPARED_TOKENS = 4, 20_000  # for each document
+_HOLDERS = 6  # that are remembered for each run
 # Looser links than this may not chain into a family of over a fifth of the documents, or of over ten.
 _CLOSE, _LARGEST_SHARE, _LARGEST_SIZE = 0.85, 0.2, 10
 _IDIOM_SHARE = 0.8  # what nearly all of many documents have in common is the corpus's idiom, and no copy
@@ -38,7 +39,9 @@ def in_families(corpus: Corpus) -> tuple[Corpus, list[str]]:
     order.
     """
     entries = corpus.entries
-    order = sorted({entry.digest: index for index, entry in enumerate(entries)}.values(), key=lambda n: entries[n].digest)
+    order = sorted(
+        {entry.digest: index for index, entry in enumerate(entries)}.values(), key=lambda n: entries[n].digest
+    )
     links = [(alike, order[one], order[other]) for alike, one, other in _near_copies(corpus.take(order))]
     links.sort(key=lambda link: -link[0])
     families = _linked(entries, links, _CLOSE)
@@ -88,7 +91,9 @@ def without_relatives(train: Corpus, test: Corpus) -> Corpus:
     """The training documents that are in no family with a tested one."""
     entries = in_families(Corpus.join([train, test]))[0].entries
     tested = {entry.group for entry in entries[len(train) :]}
-    return train.take([index for index, entry in enumerate(entries[: len(train)]) if entry.group not in tested])
+    return train.take(
+        [index for index, entry in enumerate(entries[: len(train)]) if entry.group not in tested]
+    )
 
 
 def _near_copies(corpus: Corpus) -> Iterator[_Link]:
@@ -142,20 +147,24 @@ def _candidates(corpus: Corpus, symbols: Array, length: int) -> list[list[int]]:
 def _most_shared(runs: Array, starts: Array, distinct: int) -> Array:
     """Find, for each document, the earlier ones that share the most runs with it.
 
-    Each run votes for the last document that had it, so the work grows only with the corpus.
+    Each run votes for the last few documents that had it, so the work grows only with the corpus.
     """
     documents = len(starts) - 1
-    last, votes, voted = np.full(distinct, -1), np.zeros(documents, np.int64), np.empty(documents, np.int64)
+    holders, uses = np.full((distinct, _HOLDERS), -1, np.int32), np.zeros(distinct, np.int32)
+    votes, voted = np.zeros(documents, np.int64), np.empty(documents, np.int64)
     pairs, count = np.empty((_CANDIDATES * documents, 3), np.int64), 0
     for document in range(documents):
         others = 0
         for run in runs[starts[document] : starts[document + 1]]:
-            if 0 <= last[run] < document:
-                if not votes[last[run]]:
-                    voted[others] = last[run]
+            if holders[run, (uses[run] - 1) % _HOLDERS] == document:
+                continue
+            for other in holders[run, : uses[run]]:
+                if not votes[other]:
+                    voted[others] = other
                     others += 1
-                votes[last[run]] += 1
-            last[run] = document
+                votes[other] += 1
+            holders[run, uses[run] % _HOLDERS] = document
+            uses[run] += 1
         for _ in range(min(_CANDIDATES, others)):
             best = voted[0]
             for other in voted[:others]:

@@ -65,7 +65,7 @@ def if_too_little(learned: Corpus) -> list[str]:
     if learned.counted_tokens >= _ENOUGH_TO_LEARN_FROM:
         return []
     return [
-        f"With no model given, one was fitted to only {learned.counted_tokens:,} tokens of {learned.language}. "
+        f"With no model given, one was fitted to only {learned.counted_tokens:,} tokens. "
         "For lower and steadier bits, give a trained model."
     ]
 

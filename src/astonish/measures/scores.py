@@ -84,7 +84,10 @@ class Scores(Result):
         if part not in (None, "rows") or self.given is None or self.given.frame is None:
             return converted
         frame, width = self.given.frame.copy(), self.given.frame.shape[1]
-        frame.columns = [own if str(own) == name else name for own, name in zip(frame.columns, converted.columns, strict=False)]
+        frame.columns = [
+            own if str(own) == name else name
+            for own, name in zip(frame.columns, converted.columns, strict=False)
+        ]
         return frame.assign(**{name: converted[name].array for name in converted.columns[width:]})
 
     def shaded(self, *which: Any) -> Shaded:
@@ -96,12 +99,16 @@ class Scores(Result):
         named: dict[Any, list[tuple[Scored, int]]] = {}
         for part in self.scored:
             for index, entry in enumerate(part.corpus.entries):
-                named.setdefault(labels[entry.row - 1] if entry.row and labels else entry.path, []).append((part, index))
-        names = [name for one in which for name in ([one] if isinstance(one, Hashable) else one)] or [next(iter(named))]
+                named.setdefault(labels[entry.row - 1] if entry.row and labels else entry.path, []).append(
+                    (part, index)
+                )
+        names = [name for one in which for name in ([one] if isinstance(one, Hashable) else one)] or [
+            next(iter(named))
+        ]
         if unknown := [name for name in names if name not in named]:
             raise AstonishError(f"no row or file {unknown[0]!r} was scored")
-        html = []
-        for name, ((corpus, bits), index) in ((name, found) for name in names for found in named[name]):
+        documents, html = [(name, found) for name in names for found in named[name]], []
+        for name, ((corpus, bits), index) in documents:
             own = bits.total[corpus.starts[index] : corpus.starts[index + 1]]
             document = corpus.document(index).compact()
             mean = own[document.counted()].mean()

@@ -11,13 +11,12 @@ from astonish.core.types import StrPath
 from astonish.corpus.arrays import TEXT, Corpus
 from astonish.corpus.blocks import in_blocks
 from astonish.corpus.loading import Code, Reading, is_given, load_corpus, load_project
-from astonish.corpus.treebanks import TREEBANKS
 from astonish.corpus.rows import guessed_group_warnings
+from astonish.corpus.treebanks import TREEBANKS
 from astonish.measures.lines import Lines, ScoredFunction, ScoredLine
 from astonish.measures.scores import GivenRows, Scored, Scores
 from astonish.models.catalogue import chosen_scorer
 from astonish.models.protocol import Model, Scorer, Spec
-
 
 
 def score(
@@ -105,7 +104,10 @@ def score(
 
 
 def _lies_in_a_project(corpus: Corpus) -> bool:
-    """Source files do. A table or a treebank has nothing to do with the files that happen to lie beside it."""
+    """Source files do.
+
+    A table or a treebank has nothing to do with the files that happen to lie beside it.
+    """
     return not corpus.entries[0].row and corpus.language not in TREEBANKS
 
 

@@ -213,12 +213,21 @@ def _copy_missing(slots: Array, below: Array, contexts: Array, symbols: Array) -
     for event in range(len(symbols)):
         _fetch(below, contexts, symbols, event + 1)
         for order in range(contexts.shape[1]):
-            for key in (contexts[event, order], combine(contexts[event, order], symbols[event] | _AS_SYMBOL)):
-                if not slots[index := _find(slots, key)]["key"]:
-                    slots[index] = below[_find(below, key)]
-                    slots[index]["key"] = key
-                    taken += 1
+            taken += _copy_if_missing(slots, below, contexts[event, order])
+            taken += _copy_if_missing(
+                slots, below, combine(contexts[event, order], symbols[event] | _AS_SYMBOL)
+            )
     return taken
+
+
+@helper
+def _copy_if_missing(slots: Array, below: Array, key: np.uint64) -> int:
+    slot = slots[_find(slots, key)]
+    if slot["key"]:
+        return 0
+    twin = below[_find(below, key)]
+    slot["key"], slot["count"], slot["distinct"] = key, twin["count"], twin["distinct"]
+    return 1
 
 
 @compiled

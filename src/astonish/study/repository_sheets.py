@@ -43,10 +43,10 @@ def table_3(results: Results) -> Sheet:
     return Sheet(
         name="table3",
         title="Table 3. The folds",
-        note="This shows how much the defect predictors of Table 4 are trained and tested on. Each fold tests "
-        "a tenth of the commits and trains on all before it. The paper's text gives that rule too, but its "
-        "table trains on 20% to 80% of the data, and over a shorter period. It does not settle whether its "
-        "defects are commits or functions.",
+        note="This shows how much the defect predictors of Table 4 are trained and tested on. Each fold "
+        "tests a tenth of the commits and trains on all before it. The paper's text gives that rule "
+        "too, but its table trains on 20% to 80% of the data, and over a shorter period. It does not "
+        "settle whether its defects are commits or functions.",
         header=["repository", "fold", "source", *counts, "fixes from"],
         rows=rows,
         legend=legends.TABLE_3,

@@ -45,9 +45,13 @@ def estimate(bits: Array, tokens: Array, signs: Array, seed: int) -> Estimate:
     distances, ratio = np.abs(values[1:] - value) / np.maximum(errors[1:], 1e-12), abs(value) / errors[0]
     critical = float(np.quantile(distances, _CONFIDENCE, method="higher"))
     p_value = (1 + np.count_nonzero(distances >= ratio)) / (1 + _RESAMPLES)
-    if critical > _WIDEST:  # many resamples hold a single unit, so Student's t with one degree of freedom stands in
+    if (
+        critical > _WIDEST
+    ):  # many resamples hold a single unit, so Student's t with one degree of freedom stands in
         critical, p_value = _WIDEST, 1 - 2 * np.arctan(ratio) / np.pi
-    return Estimate(value, value - critical * float(errors[0]), value + critical * float(errors[0]), float(p_value))
+    return Estimate(
+        value, value - critical * float(errors[0]), value + critical * float(errors[0]), float(p_value)
+    )
 
 
 def _pooled(sums: Array, random: np.random.Generator) -> Array:

@@ -65,7 +65,13 @@ def _draw_kinds(axes: "Axes", differences: list[Difference]) -> None:
     names = list(dict.fromkeys(kind.kind for one in differences for kind in one.kinds))
     for number, (one, shift) in enumerate(zip(differences, _shifts(len(differences)), strict=True), 1):
         places = [names.index(kind.kind) + shift for kind in one.kinds]
-        axes.barh(places, [kind.difference for kind in one.kinds], 0.7 / len(differences), color=f"C{number}", label=_label(one.second))
+        axes.barh(
+            places,
+            [kind.difference for kind in one.kinds],
+            0.7 / len(differences),
+            color=f"C{number}",
+            label=_label(one.second),
+        )
     axes.set_yticks(range(len(names)), names)
     axes.set_title("Its parts, by kind of token")
     if len(differences) > 1:

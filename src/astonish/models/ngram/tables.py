@@ -64,6 +64,6 @@ def find(table: Array, contexts: Array, words: Array) -> Array:
         prefetch(table, homes[turn + AHEAD])
         prefetch(table, homes[turn + AHEAD] + 3)  # a search often runs on into the next line of the cache
         gram = wanted[turn]
-        slot = probe(table, np.int64(homes[turn]), contexts[gram], words[gram])
+        slot = probe(table, int(np.int64(homes[turn])), contexts[gram], words[gram])
         places[gram] = slot if table[slot, CONTEXT] != FREE else -1
     return places
