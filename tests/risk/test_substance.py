@@ -77,6 +77,9 @@ RENAMED = {
     " return BB;\n}\n",
     "a.cpp": "int f(const V &AA) {\n int BB = 0;\n for (auto &CC : AA)\n  BB += CC.size;\n return BB;\n}\n",
     "a.rs": "fn f(AA: &[T]) -> u32 {\n let mut BB = 0;\n for CC in AA {\n  BB += CC.size;\n }\n BB\n}\n",
+    "a.kt": "fun f(AA: List<A>): Int {\n var BB = 0\n for (CC in AA) {\n  BB += CC.size\n }\n return BB\n}\n",
+    "a.swift": "func f(_ AA: [A]) -> Int {\n var BB = 0\n for CC in AA {\n  BB += CC.size\n }\n"
+    " return BB\n}\n",
     "a.rb": "def f(AA)\n  BB = 0\n  AA.each do |CC|\n    BB += CC.size\n  end\n  BB\nend\n",
     "a.php": "<?php\nfunction f($AA) {\n $BB = 0;\n foreach ($AA as $CC) {\n  $BB += $CC->size;\n"
     " }\n return $BB;\n}\n",
@@ -96,7 +99,7 @@ def test_renaming_locals_is_next_to_no_risk_in_every_language(repo):
     )
     change = after(repo, old, new)
     # Only there can a caller have passed the parameter by its old name.
-    assert sorted((line.path, line.line) for line in change.lines) == [("A.cs", 2), ("a.py", 1)]
+    assert sorted((line.path, line.line) for line in change.lines) == [("A.cs", 2), ("a.kt", 1), ("a.py", 1)]
     assert 0 < change.risk < 0.06
     (go,) = assess(repo, "HEAD", paths=["a.go"]).commits
     assert (go.reasons, go.risk < 0.02) == (["Only renames code (5 lines)"], True)

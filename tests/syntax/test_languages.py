@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 
 import astonish
 from astonish import AstonishError, parse
+from astonish.assist.names.functions import Functions
+from astonish.corpus.loading import load_corpus
 from astonish.syntax.detection import language_in, language_of
 from astonish.syntax.document import NODE_KINDS, Document, Hunk
 from astonish.syntax.languages import LANGUAGES, grammar, kinds_of
@@ -66,7 +68,9 @@ def fresh(content, language):
 def test_record_names_real_node_kinds(language):
     record = LANGUAGES[language]
     lists = (record.functions, record.scopes, record.strings, record.branches, record.calls, record.imports)
-    kinds = " ".join([*lists, record.comments, record.keywords]).split()
+    kinds = " ".join(
+        [*lists, record.comments, record.keywords, record.bodies, record.parameter_lists]
+    ).split()
     assert [kind for kind in kinds if not grammar(record).id_for_node_kind(kind, True)] == []
     assert grammar(record).node_kind_count <= NODE_KINDS
     labels = [language_of(f"a/b{ending.upper()}") for ending in record.extensions.split()]
@@ -126,6 +130,14 @@ def test_tokens_and_functions(language):
     assert not any(is_content[text] for text in ("if", ">", "("))
     assert is_content["return"] == (language == "bash")  # where it is a command
     assert not any("note" in text for text in is_content)
+
+
+@every_language
+def test_a_function_has_a_body_for_the_name_check(language, tmp_path):
+    file = tmp_path / f"a{LANGUAGES[language].extensions.split()[0]}"
+    file.write_text(SAMPLES[language][0])
+    corpus = load_corpus(file, jobs=1).corpora[language]
+    assert [function.name for function in Functions.of(corpus).listed] == ["size"]
 
 
 @every_language

@@ -75,7 +75,7 @@ def _callables(nodes: Nodes, units: Array, documents: Array) -> list[Callable]:
         nodes.child_in("receiver") >= 0
     )
     is_method[nodes.roots] = True  # a function on its own has only its name to go by
-    parameters = nodes.child_in("parameters")[units]
+    parameters = nodes.parameter_lists[units]
     counts = nodes.named_children[parameters]
     first, last = nodes.lines[nodes.token[units]], nodes.lines[nodes.token[nodes.end[units]] - 1]
     found = []
@@ -91,7 +91,7 @@ def _callables(nodes: Nodes, units: Array, documents: Array) -> list[Callable]:
 
 
 def _calls(nodes: Nodes, units: Array, offset: int) -> list[_Call]:
-    """The name is the last one before the arguments and any type arguments."""
+    """Find the calls. Each goes by the last name before its arguments and any type arguments."""
     sites = np.flatnonzero(nodes.of_kind(nodes.language.calls))
     callee = nodes.child_in("function name method constructor type")[sites]
     callee = np.where(callee < 0, np.minimum(sites + 2, len(nodes) - 1), callee)  # PHP's `new A` has no field
@@ -150,11 +150,8 @@ class _Index:
         if call.is_new or (call.receiver is None and not flow.implicit_self):
             ways.insert(call.is_new, (call.name, ""))
         elif call.receiver is None or call.receiver in _SELVES:
-            ways += [
-                (call.name, owner),
-                *[(call.name, "")] * (call.receiver is None),
-                (call.name, "<method>"),
-            ]
+            scopes = (owner, "", "<method>") if call.receiver is None else (owner, "<method>")
+            ways += [(call.name, scope) for scope in scopes]
         elif call.receiver[:1].isupper() and call.receiver[1:2].islower():
             ways.append((call.name, call.receiver))  # a class, which may not be ours
         else:

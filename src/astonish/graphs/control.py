@@ -23,7 +23,7 @@ _VALUE = int(Kind.VALUE)
 class Builder:
     def __init__(self, nodes: Nodes) -> None:
         self.sketch, self.tree = Sketch(), Constructs(nodes)
-        self._nodes, self._body = nodes, nodes.child_in("body")
+        self._nodes, self._body = nodes, nodes.bodies
         self._true = set(nodes.labels("true boolean"))
         self._labels: dict[bytes, int] = {}
         self._gotos: list[tuple[bytes, int]] = []
@@ -41,7 +41,7 @@ class Builder:
         }
 
     def draw(self, unit: int, is_function: bool) -> None:
-        """A function, or a file's top level. Its entry comes first and its exit last."""
+        """Draw a function, or a file's top level. Its entry comes first and its exit last."""
         sketch, parts = self.sketch, self.tree.children(unit)
         body = [int(self._body[unit])] if is_function else parts
         stop = body[0] if is_function else unit
@@ -93,7 +93,8 @@ class Builder:
         step = sketch.add(exits, label, anchor, *span)
         sketch.join([(source, _VALUE) for source, _ in values], step)
         sketch.claims |= dict.fromkeys(parts, step)
-        sketch.unsupported += [step] * is_broken
+        if is_broken:
+            sketch.unsupported.append(step)
         return step
 
     def _test(self, node: int, label: int, anchor: int, exits: Exits) -> Test:
@@ -120,7 +121,7 @@ class Builder:
         return [(step, TRUE)], [(step, FALSE)]
 
     def _condition(self, node: int, tests: list[int], exits: Exits, negated: bool = False) -> Test:
-        """A test that leads its construct takes the construct's line. No test at all is true."""
+        """Draw a test. One that leads its construct takes that line, and no test at all is true."""
         label = self.tree.label[node]
         if not tests:
             return [(self.sketch.add(exits, label, node, node, node, throws=False), NEXT)], []
@@ -143,7 +144,7 @@ class Builder:
         return merged(stopped, (yield self._sequence(right, going)))
 
     def _if(self, node: int, _: c.If, exits: Exits) -> Rule:
-        """Further arms may be its children, or theirs."""
+        """Draw an `if`. Further arms may be its children, or theirs."""
         done: Exits = []
         arms = [node]
         for arm in arms:
@@ -244,7 +245,7 @@ class Builder:
         return done + falling + [edge for taken in frame.takes.values() for edge in taken]
 
     def _matches_all(self, patterns: list[int], binds: bool) -> bool:
-        """No pattern, `default`, or where patterns bind, a lone variable."""
+        """Whether a case has no pattern, `default`, or where patterns bind, a lone variable."""
         nodes = self._nodes
         last = [self.tree.end[pattern] - 1 for pattern in patterns]
         if binds and len(last) == 1 and nodes.token[last[0]] == nodes.token[patterns[0]]:
@@ -272,7 +273,7 @@ class Builder:
                     is_choosy = bool(parts["types"])
                     caught = [(step, TRUE if is_choosy else NEXT)]
                     done += yield self._sequence(parts["body"], caught)
-                    thrown = [(step, FALSE)] * is_choosy
+                    thrown = [(step, FALSE)] if is_choosy else []
                 else:
                     done += yield self._sequence([handler], thrown)
                     thrown = []
@@ -281,7 +282,7 @@ class Builder:
         return done
 
     def _cleaned(self, guarded: Rule, clean_up: Callable[[Exits], Rule], swallows: bool = False) -> Rule:
-        """The clean-up stands once, and leads on to wherever any way into it was going."""
+        """Draw a body and its clean-up, which stands once and leads on to where each way in was going."""
         jumps: dict[tuple[To, Frame], Exits] = {}
         with self._catching() as thrown, self._inside(Frame(cleanup=jumps)):
             finished = yield guarded

@@ -41,7 +41,7 @@ class Flows:
 def build_flows(corpus: Corpus, view: str, top_level: bool = False) -> Flows:
     """A graph for each function with a body and, with `top_level`, for each file's other code."""
     nodes = Nodes(corpus)
-    is_unit = nodes.is_function & (nodes.child_in("body") >= 0)
+    is_unit = nodes.is_function & (nodes.bodies >= 0)
     is_unit[nodes.roots] |= top_level & ~nodes.is_function[nodes.roots]
     builder, units, firsts = Builder(nodes), np.flatnonzero(is_unit), []
     sketch = builder.sketch
@@ -77,7 +77,7 @@ def build_flows(corpus: Corpus, view: str, top_level: bool = False) -> Flows:
 
 
 def flow_network(corpus: Corpus, view: str, jobs: int | None) -> tuple[Network, Counter[str]]:
-    """Of all the functions in a corpus; and what was passed over."""
+    """One network of all the functions in a corpus, and what was passed over."""
     jobs = jobs if len(corpus.up) > _WORTH_WORKERS else 1
     parts = list(run_all(partial(_network_of, view), in_parts(corpus), jobs))
     return Network.join([network for network, _ in parts]), sum((counts for _, counts in parts), Counter())
@@ -99,7 +99,7 @@ def _rows(edges: Array) -> Array:
 
 
 def _owners(nodes: Nodes, claims: dict[int, int]) -> Array:
-    """A node belongs to the step that claimed it or, within its function, its nearest claimed ancestor."""
+    """Each node's step: the one that claimed it, or its nearest claimed ancestor in its function."""
     claimed = np.full(len(nodes), -1)
     claimed[list(claims)] = list(claims.values())
     is_in_function = nodes.is_function[nodes.parent]

@@ -60,7 +60,7 @@ class Graph:
     unsupported: int = 0  # statements whose flow is not followed
 
     def to_networkx(self) -> "networkx.MultiDiGraph":
-        """Fields become attributes."""
+        """The same graph for NetworkX, with fields as attributes."""
         import networkx
 
         graph = networkx.MultiDiGraph(name=self.name, path=self.path)

@@ -13,7 +13,7 @@ TOP_LEVEL = "<top level>"
 
 
 class Kind(IntEnum):
-    """Of an edge."""
+    """What an edge stands for."""
 
     NEXT = 0
     TRUE = 1
@@ -56,7 +56,7 @@ class Network:
 
     @classmethod
     def join(cls, parts: list["Network"]) -> "Network":
-        """Their documents are numbered alike already."""
+        """Join networks whose documents are numbered alike already."""
         labels, numbers = Vocabulary.merge([part.labels for part in parts])
         starts = np.cumsum([0, *(len(part.label) for part in parts[:-1])])
         return cls(

@@ -14,7 +14,7 @@ from astonish.syntax.languages import LANGUAGES, grammar, kinds_of
 
 
 class Nodes:
-    """Tokens are counted without the ENDs. A root is its own parent."""
+    """A corpus's trees as columns. Tokens are counted without the ENDs, and a root is its own parent."""
 
     def __init__(self, corpus: Corpus) -> None:
         self.corpus, self.language = corpus, LANGUAGES[corpus.language]
@@ -57,14 +57,29 @@ class Nodes:
 
     def child_in(self, fields: str) -> Array:
         """Each node's last child in one of these fields, or -1."""
-        children = np.flatnonzero(np.isin(self.field, self.fields(fields)))
+        return self._last_child(np.isin(self.field, self.fields(fields)))
+
+    @cached_property
+    def bodies(self) -> Array:
+        """Each node's body, or -1."""
+        kinds = self.language.bodies
+        return self._last_child(self.of_kind(kinds)) if kinds else self.child_in("body")
+
+    @cached_property
+    def parameter_lists(self) -> Array:
+        """Each node's list of parameters, or -1."""
+        kinds = self.language.parameter_lists
+        return self._last_child(self.of_kind(kinds)) if kinds else self.child_in("parameters")
+
+    def _last_child(self, is_wanted: Array) -> Array:
+        children = np.flatnonzero(is_wanted)
         children = children[self.parent[children] != children]
         found = np.full(len(self), -1)
         found[self.parent[children]] = children
         return found
 
     def word_numbers(self, words: Iterable[bytes]) -> Array:
-        """-1 for a word that the corpus lacks."""
+        """Each word's number in the corpus, or -1 if the corpus lacks it."""
         vocabulary, numbers = Vocabulary.of(words)
         found = self.corpus.vocabulary.find(vocabulary.hashes[numbers])
         return np.where(found == UNKNOWN, -1, found)

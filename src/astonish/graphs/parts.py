@@ -14,7 +14,7 @@ Parts = defaultdict[str, list[int]]
 
 
 class Constructs:
-    """Columns are lists, because the builder reads them one value at a time."""
+    """The construct that each node is. Columns are lists, which the builder reads one value at a time."""
 
     def __init__(self, nodes: Nodes) -> None:
         self.nodes, flow = nodes, nodes.flow
@@ -40,7 +40,7 @@ class Constructs:
         return self.all[self.number[node]]
 
     def children(self, node: int) -> list[int]:
-        """Without keywords and marks."""
+        """A node's children, without keywords and marks."""
         found, child, end, stop = [], node + 1, self.end, self.end[node]
         while child < stop:
             if self._counts[self.label[child]]:
@@ -83,7 +83,7 @@ class Constructs:
 
 
 def _numbers(nodes: Nodes) -> Array:
-    """From 1, into the language's constructs. One that needs a child wins over one that does not."""
+    """Each node's construct, counted from 1. One that needs a child wins over one that does not."""
     numbered = list(enumerate(nodes.flow.constructs, 1))
     by_label = np.zeros(len(nodes.kinds), np.int16)
     for number, construct in numbered:

@@ -46,7 +46,7 @@ class Sketch:
             self.edges += (source, step, kind)
 
     def target(self, to: To, label: bytes | None) -> Frame | None:
-        """A label may be a number of levels."""
+        """Find the construct that a jump leads to. A label may be a number of levels."""
         open_to = [frame for frame in self.frames if to in frame.takes and frame.label is None]
         if label is None or label.isdigit():
             levels = int((label or b"1")[:9])
@@ -70,7 +70,7 @@ class Sketch:
 
 
 def merged(first: Exits, second: Exits) -> Exits:
-    """Reuses the longer list, so that a chain of thousands of branches takes linear time."""
+    """Join two lists of exits. The longer is reused, so a long chain of branches takes linear time."""
     if len(first) < len(second):
         first, second = second, first
     first += second

@@ -15,7 +15,7 @@ _NAME_IN_CODE = re.compile(rb"(?<![\w.$@'\"\x80-\xff])[@$]{0,2}[A-Za-z_\x80-\xff
 
 
 class Mentions(NamedTuple):
-    """In the order of the code."""
+    """The reads and writes of variables, in the order of the code."""
 
     node: Array
     word: Array
@@ -103,7 +103,7 @@ def _modes(nodes: Nodes) -> tuple[Array, Array, Array]:
 
 
 def _in_strings(nodes: Nodes) -> tuple[Array, Array]:
-    """A string is one token, so the names in its holes are found in its text."""
+    """Find the names in the holes of strings. A string is one token, so its text is searched."""
     record, found = nodes.flow.variables, list[tuple[int, bytes]]()
     template, hole = re.compile(record.template.encode()), re.compile(record.hole.encode())
     strings = np.flatnonzero(nodes.of_kind(nodes.language.strings if record.hole else ""))

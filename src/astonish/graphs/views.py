@@ -21,11 +21,11 @@ def with_graphs(corpora: dict[str, Corpus]) -> tuple[dict[str, Corpus], list[str
     problem = f"there are no graphs for {others}, only for {', '.join(known)}, as tree-sitter parses them"
     if not (kept := {name: corpus for name, corpus in corpora.items() if name in known}):
         raise AstonishError(problem)
-    return kept, [f"T{problem[1:]}."] * bool(others)
+    return kept, [f"T{problem[1:]}."] if others else []
 
 
 def network_of(corpus: Corpus, view: str, jobs: int | None = 1) -> tuple[Network, Counter[str]]:
-    """And what was passed over."""
+    """A corpus as a network in one view, and what was passed over."""
     if view == "tokens":
         return _tokens(corpus), Counter()
     if view == "tree":

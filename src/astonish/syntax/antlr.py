@@ -102,7 +102,8 @@ class AntlrParser:
                 recogniser.addErrorListener(_Strict())
             parser._interp.predictionMode = mode
             try:
-                root = getattr(parser, self.start + "_" * (not hasattr(parser, self.start)))()
+                rule = self.start if hasattr(parser, self.start) else f"{self.start}_"
+                root = getattr(parser, rule)()
                 while (rest := parser.getCurrentToken()).type != antlr4.Token.EOF:
                     if _is_written(rest, text):
                         raise Rejected(f"line {rest.line}: the rule {self.start} ends before the text does")
@@ -144,7 +145,7 @@ class AntlrParser:
 
 
 def located(tree: SyntaxTree, node: int) -> Located:
-    """A function is named by the word before its first round bracket."""
+    """Place a function, and name it by the word before its first round bracket."""
     start, end = int(tree.start[node]), int(tree.end[node])
     first, last = (np.searchsorted(tree.source.line_starts, [start, end - 1], "right") - 1).tolist()
     name = _NAME.search(tree.source.text[start : min(end, start + 300)])
@@ -153,7 +154,7 @@ def located(tree: SyntaxTree, node: int) -> Located:
 
 
 def _is_written(token: Any, text: str) -> bool:
-    """False for the end of the file, white space, and tokens that the lexer made up, such as DEDENT."""
+    """Whether a token is no end of file, no white space, and not made up by the lexer, as DEDENT is."""
     return bool(token.type > 0 and token.text.strip() and text[token.start : token.stop + 1] == token.text)
 
 

@@ -17,7 +17,7 @@ class Construct:
 
 @dataclass(frozen=True)
 class Block(Construct):
-    """Its children run in order."""
+    """A node whose children run in order."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Case(Construct):
 
 @dataclass(frozen=True)
 class Switch(Construct):
-    """Its cases are its children that are a `Case`, or that `default` picks."""
+    """A choice among cases: its children that are a `Case`, or that `default` picks."""
 
     setup: str = "initializer"
     subject: str = "condition value subject"
@@ -124,7 +124,10 @@ class Jump(Construct):
 
 @dataclass(frozen=True)
 class Variables:
-    """A place is `kind.field`, `kind.#0` for a first child, or `kind` for the children that have no field."""
+    """Where a language reads and writes variables.
+
+    A place is `kind.field`, `kind.#0` for a first child, or `kind` for the children that have no field.
+    """
 
     kinds: str = "identifier"
     assigned: str = ""  # places that write to a variable

@@ -161,7 +161,7 @@ def _may_skip_text(tree: tree_sitter.Tree, language: Language) -> bool:
 def _rows_with_new_beginnings(
     old: tree_sitter.Node, new: tree_sitter.Node, hunk_ends: list[tuple[int, int]]
 ) -> Iterator[range]:
-    """An annotation put above a method moves the method's start, though its header keeps its ancestors."""
+    """The rows after hunks that now continue a node, as a header does below a new annotation."""
     for old_end, new_end in hunk_ends:
         was_open = old.descendant_for_byte_range(max(old_end - 1, 0), old_end + 1) or old
         is_open = new.descendant_for_byte_range(max(new_end - 1, 0), new_end + 1) or new

@@ -72,7 +72,7 @@ def without_place(name: str) -> str:
 
 
 def undecorated(name: str) -> str:
-    """Without parameter types or a place."""
+    """A function's name without parameter types or a place."""
     return _DECORATIONS.sub("", name)
 
 

@@ -40,7 +40,7 @@ def words_of(document: Document, function: Function) -> Words:
         found.words.append(Word(text, node.start_point[0], is_variable))
         if is_variable and is_declared:
             found.declared.add(text)
-            if locals_.passes_by_name and "parameter" in parent:
+            if locals_.is_passed_by_name(node, parent):
                 found.keywords[text] = node.start_point[0]
         if parent in locals_.globals:
             outer.add(text)

@@ -23,7 +23,7 @@ class Token(NamedTuple):
 
     @property
     def is_content(self) -> bool:
-        """False for keywords, operators and separators."""
+        """Whether it is no keyword, operator or separator."""
         return self.category >= Category.NAME
 
 

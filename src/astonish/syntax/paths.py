@@ -14,7 +14,7 @@ from astonish.syntax.languages import LANGUAGES
 
 
 class Role(StrEnum):
-    """Of a folder. The first two are also the reasons given for leaving its files out."""
+    """What a folder holds. The first two are also the reasons given for leaving its files out."""
 
     VENDORED = "vendored"
     GENERATED = "generated"
@@ -97,7 +97,7 @@ class Layout:
         return "minified" if _MINIFIED_FILE.fullmatch(name) else None
 
     def is_product(self, path: str) -> bool:
-        """False for tests, examples, benchmarks and the code in documentation."""
+        """Whether a file is no test, example or benchmark, nor code in documentation."""
         folder, _, name = path.rpartition("/")
         role = self._role(folder)
         # Attributes can bring back what is left out, and its tests are then tests still.

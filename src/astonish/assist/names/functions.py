@@ -97,7 +97,7 @@ def _bag(words: Array, spans: list[tuple[Array, Array]], width: int) -> sparse.c
 
 def _read(nodes: Nodes, documents: Array, text: list[str]) -> tuple[list[Function], Array]:
     """The functions that have a name and a body; and their first, name, body and stop tokens."""
-    bodies, parameters = nodes.child_in("body"), nodes.child_in("parameters")
+    bodies, parameters = nodes.bodies, nodes.parameter_lists
     is_name = nodes.corpus.category[nodes.corpus.counted()] == Category.NAME
     names = np.flatnonzero(is_name & ~nodes.spells(np.arange(len(text)), "self cls this"))
     calls = names[nodes.spells(names + 1, "(")]
@@ -105,6 +105,8 @@ def _read(nodes: Nodes, documents: Array, text: list[str]) -> tuple[list[Functio
     for node, qualified in nodes.function_names.items():
         name = short_name(qualified)
         is_labelled = '("' in qualified or "('" in qualified  # a closure such as it("adds")
+        if name in nodes.language.naming.imposed:
+            continue
         if bodies[node] < 0 or is_labelled or not (_NAME.fullmatch(name) and subwords(name)):
             continue
         start, body, stop = nodes.token[[node, bodies[node], nodes.end[node]]].tolist()

@@ -32,7 +32,7 @@ class Text:
 
     @cached_property
     def outline(self) -> Outline | None:
-        """None if it is generated or otherwise left unread."""
+        """Its outline, unless it is generated or otherwise left unread."""
         language, skipped = self.language_to_read
         return None if skipped else Outline(self.file.path, self.source, language, self._document)
 

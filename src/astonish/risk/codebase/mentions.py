@@ -24,7 +24,7 @@ _COMMENT = re.compile(rb"//|^\s*(?:/?\*\s|#\s|>>>)")
 
 class Mention:
     def __init__(self, file: Outline, offset: int, opening: int | None) -> None:
-        """`opening` is the offset after its bracket."""
+        """Note a name at an offset. `opening` is the offset after its bracket."""
         self.file, self.offset, self._opening = file, offset, opening
 
     @cached_property

@@ -77,7 +77,7 @@ def _shared(lines: list[Line], others: list[Line]) -> bool:
 
 
 class Reading:
-    """Of the product's code alone, and of the files whose substance is given."""
+    """A change's edits to the product's code, in the files whose substance is given."""
 
     def __init__(
         self, change: Change, history: History, index: WordIndex, substance: dict[FileChange, Substance]
@@ -107,7 +107,7 @@ class Reading:
 
     @cached_property
     def written(self) -> list[Line]:
-        """In all its files, those outside the paths under review too."""
+        """The lines that it writes in all its files, those outside the paths under review too."""
         outside = [rewrite for file in self._change.outside if file.is_product for rewrite in file.rewrites()]
         own = [rewrite for file in self.files for rewrite in file.rewrites]
         return [line for rewrite in (*own, *outside) for line in rewrite.written]

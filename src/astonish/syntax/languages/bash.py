@@ -20,7 +20,7 @@ _either_shell_quote = literals.interpolating(rb"[\\$`]")
 
 
 def _here_document(site: Site, notes: Notes) -> None:
-    """The grammar leaves out the white space that the body begins with. Only `<<-` takes tabs off."""
+    """Spell a here-document with the margin that the grammar leaves out. Only `<<-` takes tabs off."""
     start = site.node.start_byte
     before = notes.text[site.up.node.start_byte : start]
     margin = before[len(before.rstrip()) :].partition(b"\n")[2].replace(b"\n", b"\\n")
@@ -29,13 +29,13 @@ def _here_document(site: Site, notes: Notes) -> None:
 
 
 def _expansion(site: Site, notes: Notes) -> None:
-    """Every space in `${a:- b}` is text, so the first token answers for them."""
+    """Spell the first token of `${a:- b}` as all of it, since every space in it is text."""
     if b" " in (text := notes.of(site.node)):
         notes.spell(site.node, text.replace(b"\n", b" "))
 
 
 def _backticks(site: Site, notes: Notes) -> None:
-    """They mean what `$( )` does, unless they hold a backslash."""
+    """Spell backticks as `$( )`, unless they hold a backslash."""
     if re.fullmatch(rb"`[^`\\]*`", notes.of(site.node)):
         notes.spellings[site.node.start_byte], notes.spellings[site.node.end_byte - 1] = b"$(", b")"
 
@@ -49,7 +49,7 @@ def _shell_string(text: bytes) -> bytes:
 
 
 def _test_bracket(site: Site, notes: Notes) -> None:
-    """The grammar takes `[a]` for a test, but the shell needs spaces within the brackets."""
+    """Tell `[a]` from `[ a ]`. The grammar takes both for tests, and the shell only the second."""
     node = site.node
     inside = node.end_byte if node.type.startswith("[") else node.start_byte - 1
     if notes.text[inside : inside + 1] not in b" \t\n()":

@@ -55,7 +55,7 @@ def _macro_body(site: Site, notes: Notes) -> None:
 
 
 def _directive(site: Site, notes: Notes) -> None:
-    """A definition is read from the text, since the grammar loses its way at a comment within one."""
+    """Read a definition from the text, since the grammar loses its way at a comment within one."""
     start = site.node.start_byte
     line = _LOGICAL_LINE.match(notes.text, start)
     assert line is not None

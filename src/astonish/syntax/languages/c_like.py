@@ -87,7 +87,7 @@ def _needed(parent: Node, inner: Node) -> bool:
 
 
 def _needed_by_macros(parent: Node, inner: Node) -> bool:
-    """A macro may paste its argument among operators, and `(f)(x)` calls no macro."""
+    """Whether brackets count. A macro may paste its argument among operators, and `(f)(x)` calls none."""
     return parent.type in ("argument_list", "call_expression") or _needed(parent, inner)
 
 

@@ -16,7 +16,7 @@ _ENDS_A_LIST = re.compile(rb"""\s*[}"']""")
 
 
 def _semicolon(site: Site, notes: Notes) -> None:
-    """In styles and in handlers, only the last one is optional."""
+    """Drop the last semicolon of a style or a handler. The others are code."""
     if _ENDS_A_LIST.match(notes.text, site.node.end_byte):
         notes.drop(site.node)
 

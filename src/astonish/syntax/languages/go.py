@@ -52,7 +52,7 @@ _TYPES = """
 
 
 def _results(site: Site, notes: Notes) -> None:
-    """No result, or one without a name, needs no brackets."""
+    """Drop the brackets around no result, or around one without a name."""
     if site.up.node.child_by_field_name("result") == site.node:
         results = parts(site.node)
         if not results or (len(results) == 1 and results[0].child_by_field_name("name") is None):
@@ -92,7 +92,7 @@ _old_constraints = anywhere(rb"// ?\+build .*")
 
 
 def _build_constraints(text: bytes) -> Iterable[tuple[int, int]]:
-    """Go ignores `// +build` in a file that has `//go:build`."""
+    """Find the `// +build` lines, which Go ignores in a file that has `//go:build`."""
     return () if b"//go:build" in text else _old_constraints(text)
 
 

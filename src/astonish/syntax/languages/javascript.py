@@ -106,7 +106,7 @@ def _is_optional(link: Node) -> bool:
 
 
 def _new(site: Site, notes: Notes) -> None:
-    """Its brackets are optional, so `new` itself says how far it reaches: `new A.b` is not `new A().b`."""
+    """Spell `new` with how far it reaches. Its brackets are optional, and `new A.b` is not `new A().b`."""
     if constructor := site.up.node.child_by_field_name("constructor"):
         while constructor.type == "parenthesized_expression" and (held := parts(constructor)):
             constructor = held[0]
@@ -114,7 +114,7 @@ def _new(site: Site, notes: Notes) -> None:
 
 
 def _attribute(text: bytes) -> bytes:
-    """In JSX it has entities in the place of escapes."""
+    """Spell a JSX attribute, which has entities in the place of escapes."""
     return b'"%s"' % text[1:-1].replace(b"&quot;", b'"').replace(b"&apos;", b"'")
 
 

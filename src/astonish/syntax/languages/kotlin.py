@@ -103,21 +103,21 @@ def _hole(site: Site, notes: Notes) -> bytes:
 
 
 def _raw_string(site: Site, notes: Notes) -> None:
-    """Its indentation is layout if it is trimmed off."""
+    """Spell a raw string without its indentation, if the code trims that off."""
     if _TRIMMED.match(notes.text, site.node.end_byte):
         body, line_feed, last = notes.of(site.node).rpartition(b"\n")
         notes.spell(site.node, literals.without_margin(body) + line_feed + last.strip())
 
 
 def _arguments(site: Site, notes: Notes) -> None:
-    """`f() { }` is `f { }`."""
+    """Drop empty brackets before a trailing lambda."""
     has_lambda = _BLOCK_FOLLOWS.match(notes.text, site.node.end_byte)
     if has_lambda and not parts(site.node) and site.up.up.node.type == "call_expression":
         notes.drop_brackets(site.node)
 
 
 def _negation(site: Site, notes: Notes) -> None:
-    """The grammar may leave the `!` out of the token."""
+    """Spell `!is` in full, since the grammar may leave the `!` out of the token."""
     notes.spell(site.node, b"!is")
 
 
@@ -157,7 +157,7 @@ def _parameter_list(function: Node) -> Node | None:
 
 
 def _parameters(function: Node) -> list[Parameter]:
-    """A function has `vararg` and a default beside its parameter, and a class has them inside."""
+    """Read a function's or a class's parameters. Only a class has `vararg` and a default inside each."""
     listed, found, gathers = _parameter_list(function), [], False
     for node in parts(listed) if listed else []:
         if modifiers := node if node.type == "parameter_modifiers" else part_of_kind(node, "modifiers"):
@@ -180,6 +180,8 @@ def _receiver_type(declaration: Node, text: bytes) -> list[str]:
 
 
 class _Naming(Naming):
+    imposed = ("get", "set", "invoke")
+
     def function(self, node: Node, parent: Node, text: bytes) -> str | None:
         if node.type in _KEYWORD_OF:
             name = _variable(parent)
@@ -342,6 +344,8 @@ KOTLIN = Language(
     auxiliary_paths=r"(?:^|/)src/\w+Test/|\.gradle\.kts$",  # source sets such as `commonTest`, and the build
     functions="""anonymous_function anonymous_initializer function_declaration getter lambda_literal
         secondary_constructor setter""",
+    bodies="function_body",
+    parameter_lists="function_value_parameters",
     scopes="class_declaration enum_entry object_declaration",
     strings="character_literal multiline_string_literal string_literal",
     keywords="reification_modifier",

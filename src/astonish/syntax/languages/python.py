@@ -71,7 +71,7 @@ _TUPLES = """tuple tuple_pattern expression_list pattern_list subscript expressi
 
 
 def _lone_target(site: Site, notes: Notes) -> None:
-    """The grammar calls `(a)` a tuple where it is assigned to."""
+    """Drop the brackets of `(a) = 1`, which the grammar takes for a tuple."""
     if site.node.child_count == 3 and len(parts(site.node)) == 1:
         notes.drop_brackets(site.node)
 

@@ -38,7 +38,7 @@ from astonish.syntax.outline.nodes import field, kinds, next_part, text_before
 
 
 def _heredoc(site: Site, notes: Notes) -> None:
-    """Ruby's `<<~` takes the margin off, and its last line may be indented in any case."""
+    """Spell a heredoc. `<<~` takes the margin off, and the last line may be indented in any case."""
     body, newline, last = notes.of(site.node).rpartition(b"\n")
     start = site.node.start_byte
     is_squiggly = b"<<~" in notes.text[notes.text.rfind(b"\n", 0, start) + 1 : start]

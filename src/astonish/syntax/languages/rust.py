@@ -61,7 +61,7 @@ def _is_lone_tuple(site: Site, notes: Notes) -> bool:
 
 
 def _semicolon(site: Site, notes: Notes) -> None:
-    """It changes nothing on its own, after a macro's rule, or after a jump that ends a block."""
+    """Drop one that stands alone, after a macro's rule, or after a jump that ends a block."""
     statement = site.up.node
     if statement.type in ("empty_statement", "macro_definition") or (
         _END_OF_BLOCK.match(notes.text, site.node.end_byte) and statement.children[0].type in _JUMPS
@@ -96,7 +96,7 @@ def _block_in_macro(site: Site, notes: Notes) -> None:
 
 
 def _string(site: Site, notes: Notes) -> None:
-    """A backslash at the end of a line swallows the next one's indentation."""
+    """Spell a string without the indentation that a backslash at the end of a line swallows."""
     if b"\\\n" in (text := notes.of(site.node)):
         key = _CONTINUATION.sub(lambda found: found[0] if found[0] == b"\\\\" else b"", text)
         notes.spell(site.node, _CONTINUATION.sub(lambda found: re.sub(rb"[ \t]", b"", found[0]), text))
@@ -104,7 +104,7 @@ def _string(site: Site, notes: Notes) -> None:
 
 
 def _macro(site: Site, notes: Notes) -> None:
-    """A macro's brackets may be of any shape."""
+    """Spell a macro's brackets as round ones, since they may be of any shape."""
     if (arguments := site.node.children[-1]).type == "token_tree":
         notes.spellings[arguments.start_byte], notes.spellings[arguments.end_byte - 1] = b"(", b")"
 

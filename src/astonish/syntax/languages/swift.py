@@ -37,7 +37,7 @@ _EMPTY_TUPLE = re.compile(
 
 
 def _without_empty_tuples(text: bytes) -> tuple[bytes, Array]:
-    """The grammar has no `()` among its values, so it is shown `[]`."""
+    """Show the grammar `[]` for the value `()`, which it does not know."""
     return _EMPTY_TUPLE.sub(b"[]", text), NO_SPANS
 
 
@@ -47,7 +47,7 @@ _skipped_tokens = partial(
 
 
 def _arguments(site: Site, notes: Notes) -> None:
-    """`f() { }` is `f { }`."""
+    """Drop empty brackets before a trailing closure."""
     if part_of_kind(site.up.node, "lambda_literal"):
         drop_if_empty(site, notes)
 
@@ -120,6 +120,8 @@ def _callee(call: Node) -> Node:
 
 
 class _Naming(Naming):
+    imposed = ("init", "deinit")
+
     def scope(self, node: Node, text: bytes) -> str:
         if node.type == "willset_didset_block":
             return spelled(_variable(node.parent), text)
@@ -146,7 +148,9 @@ class _Naming(Naming):
 
 
 class _Locals(Locals):
-    passes_by_name = True  # a parameter's name is its label, unless it has another
+    def is_passed_by_name(self, leaf: Node, parent: str) -> bool:
+        """A parameter's name is its label, unless it has another."""
+        return parent == "parameter" and leaf.prev_sibling is None
 
     def is_variable(self, leaf: Node, parent: str, field: str | None) -> bool:
         if leaf.type != "simple_identifier" or field in ("suffix", "external_name"):

@@ -23,7 +23,7 @@ _VIM_COMMAND = re.compile(
 
 @dataclass(frozen=True, kw_only=True)
 class Habits:
-    """Unless it says otherwise, a language is free in form, and each kind of quote has its own meaning."""
+    """What is layout in a language. By default it is free in form, and each kind of quote differs."""
 
     ends_at_lines: bool = False  # a line break can end a statement
     indented: bool = False  # indentation makes blocks

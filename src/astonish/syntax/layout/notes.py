@@ -44,7 +44,7 @@ class Site:
 
     @property
     def up(self) -> "Site":
-        """The root is its own parent."""
+        """Its parent. The root is its own."""
         return self._up or self
 
 
@@ -82,7 +82,7 @@ class Notes:
 
     @cached_property
     def includes(self) -> dict[int, Include]:
-        """By where each starts."""
+        """The text's includes, by where each starts."""
         return includes_in(self.text)
 
     def of(self, node: Node) -> bytes:

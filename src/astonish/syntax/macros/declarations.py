@@ -144,7 +144,7 @@ def _after_lone_macro(kind: Array, partner: Array, first: int) -> int:
 
 @helper
 def _is_label(kind: Array, at: int) -> bool:
-    """As `signals:` is, unlike a bit field or a macro before a constructor's initializers."""
+    """Whether it is like `signals:`, and no bit field or macro before a constructor's initializers."""
     is_initializer = is_name(kind[at + 2]) and kind[at + 3] in (OPEN, OPEN_BLOCK, LESS, SCOPE)
     return is_name(kind[at]) and kind[at + 1] == COLON and kind[at + 2] != LITERAL and not is_initializer
 

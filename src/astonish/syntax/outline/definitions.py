@@ -44,7 +44,7 @@ class Definition:
 
     @property
     def row(self) -> int:
-        """That of its name, which annotations may come before."""
+        """The row of its name, which annotations may come before."""
         return first_row(self.name_node or self.node)
 
     @property

@@ -46,7 +46,7 @@ class Match:
 
     @cached_property
     def is_in_the_same_function(self) -> bool:
-        """The file may be a later version of the original's, in which only the signature tells."""
+        """Whether it is in the original's function. In a later version of the file, the signature tells."""
         new = self.original.new
         if self.file.path != new.path:
             return False

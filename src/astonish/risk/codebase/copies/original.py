@@ -21,13 +21,13 @@ class Original:
 
     @property
     def name(self) -> str:
-        """Of its function; empty for a closure."""
+        """The name of its function. A closure has none."""
         name = short_name(self.rewrite.function_name)
         return "" if name == ANONYMOUS else name
 
     @cached_property
     def above(self) -> list[Line]:
-        """Nearest first."""
+        """The lines above its core, nearest first."""
         start = self.rewrite.old_rows.start
         rows = range(max(self.rewrite.old_function_rows.start, start - 3 * CONTEXT), start)
         return self.old.lines(rows)[::-1][:CONTEXT]

@@ -58,7 +58,7 @@ class DroppedCheck(Documented):
 
 
 def _doubts(edited: EditedFile, reading: Reading) -> Iterator[Doubt]:
-    """At most one for each rewrite."""
+    """The doubts about a file's lost checks, at most one for each rewrite."""
     for rewrite in edited.rewrites:
         if edited.old and rewrite.function and rewrite.removed:
             removed, rows = {line.row for line in rewrite.removed}, rewrite.old_rows

@@ -25,7 +25,7 @@ def crossed_names(file: Outline, rows: Collection[int]) -> Iterator[Doubt]:
 
 
 def _is_meant(file: Outline, one: Entry, other: Entry) -> bool:
-    """As it is where the code speaks of reversing, or gives the two both ways."""
+    """Whether the code speaks of reversing, or gives the two both ways."""
     row = one.line.row
     node = file.node_of(one.line, one.at)
     if node is None or speaks_of_reversing(file, node, row):

@@ -60,6 +60,8 @@ class Language:
 
     # Its node kinds
     functions: str = ""
+    bodies: str = ""  # of functions, if the grammar has no field `body`
+    parameter_lists: str = ""  # if it has no field `parameters`
     scopes: str = ""  # they qualify the names of the functions inside them
     strings: str = ""  # one token, whatever they contain
     keywords: str = ""  # leaves that the grammar names, but that are reserved words all the same

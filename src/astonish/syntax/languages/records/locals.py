@@ -15,7 +15,7 @@ _DECLARING_FIELDS = ("name", "declarator", "pattern", "left", "parameter", "para
 
 
 class Locals:
-    """The lists hold the node kinds that the usual names of patterns and declarations do not cover."""
+    """Finds declarations. The lists hold the kinds that the usual names of such nodes do not cover."""
 
     members = kinds("")  # as `kind.field`: where a name is a member, a label or a keyword argument
     declarations = kinds("")  # they declare the name in a field such as `name` or `left`
@@ -27,6 +27,10 @@ class Locals:
     def is_variable(self, leaf: Node, parent: str, field: str | None) -> bool:
         """Whether a leaf is a bare name, which may be a local, a global or a function."""
         return leaf.type == "identifier" and f"{parent}.{field}" not in self.members
+
+    def is_passed_by_name(self, leaf: Node, parent: str) -> bool:
+        """Whether callers may use a declared name."""
+        return self.passes_by_name and "parameter" in parent
 
     def declares(self, kind: str, field: str | None, is_declared: bool) -> bool:
         """Whether a node declares its child in a field. `is_declared` is the answer for the node itself."""

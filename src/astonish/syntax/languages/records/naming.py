@@ -19,10 +19,11 @@ def spelled(node: Node | None, text: bytes) -> str:
 
 
 class Naming:
-    """The defaults suit a grammar that has a field `name`. Each method is given the file's text."""
+    """Names functions and scopes from a file's text. The defaults suit a grammar with a field `name`."""
 
     # Where a closure gets its name: the kind of its parent, and the field that holds the name.
     bindings: ClassVar[Mapping[str, str]] = {}
+    imposed: tuple[str, ...] = ()  # names that the language chooses, which the name check passes over
 
     def scope(self, node: Node, text: bytes) -> str:
         """What a scope adds to the names of the functions inside it. It may be empty."""

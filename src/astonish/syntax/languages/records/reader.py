@@ -128,7 +128,7 @@ class Reader:
         return None if node.type in self.nameless else field(node, *_LAST_PART)
 
     def called_name(self, call: Node) -> Node | None:
-        """None where what is called has no name, as with the result of another call."""
+        """The name of what is called. None if it has none, as the result of another call has not."""
         callee = field(call, "function", "method", "name", "constructor", "macro", "type")
         if callee is None and call.type in self.constructions:
             callee = first_part(call)
