@@ -52,9 +52,7 @@ def time_calls(file):
                 repeat_a_line(file)
                 repeat_a_line(other)
             first, later = seconds[0], statistics.median(seconds[1:])
-            print(
-                f"| {root.name}, {file.name} | `{command}` | {first:.1f} | {later:.2f} | {later / first:.0%} |"
-            )
+            print(f"| {file.name} | `{command}` | {first:.1f} | {later:.2f} | {later / first:.0%} |")
 
 
 def compare_gates(file):

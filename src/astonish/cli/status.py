@@ -13,6 +13,8 @@ from typing import NoReturn
 from astonish.core.errors import AstonishError
 from astonish.report.console import warn
 
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # at Python's few hundred, a tenth of the start goes on collecting
+
 
 class Status(IntEnum):
     DONE = 0
@@ -70,6 +72,7 @@ def run_guarded() -> NoReturn:
 
 
 def _run(ctrl_c: _CtrlC) -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     from astonish.cli.main import app
 
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -1,7 +1,9 @@
 """Array types, compiled loops, and a compact byte form for arrays."""
 
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from importlib import import_module
 from typing import Any, TypeVar, cast
 
 import numba
@@ -13,6 +15,23 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def _spare_numba_blas() -> None:
+    """Keep Numba from importing SciPy's linear algebra as it starts, which takes a fifth of a short command.
+
+    It only wants to know whether `np.convolve` can use BLAS, and has a loop for when it cannot.
+    """
+    if (name := "scipy.linalg.cython_blas") not in sys.modules:
+        sys.modules[name] = None  # type: ignore[assignment]  # Python's way to make an import fail
+        try:
+            with suppress(ImportError):
+                import_module("numba.np.arraymath")
+        finally:
+            del sys.modules[name]
+
+
+_spare_numba_blas()
 
 
 def compiled(function: _Function, **options: Any) -> _Function:

@@ -1,6 +1,7 @@
 """Which files a list of paths stands for."""
 
 import os
+import stat
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -12,7 +13,7 @@ from astonish.core.git import Git, decode_native
 from astonish.corpus.arrays import TEXT
 from astonish.corpus.table_files import TABLE_ENDINGS, UNREAD_TABLE_ENDINGS
 from astonish.corpus.treebanks import TREEBANKS, treebank_of
-from astonish.syntax.detection import is_language, language_of_file
+from astonish.syntax.detection import is_language, language_of, language_of_file, needs_content
 from astonish.syntax.languages import LANGUAGES
 from astonish.syntax.paths import Layout
 
@@ -48,9 +49,11 @@ def discover(
                 file, given.as_posix(), str(root.parent), _kind_of_named(given, language), True
             )
             continue
-        for name, kind in choose({name: _kind(root / name) for name in _walk(root)}, language, skipped):
-            project = root if len(paths) > 1 or "/" not in name else root / name.partition("/")[0]
-            found.setdefault(root / name, Found(root / name, name, str(project), kind, False))
+        for name, kind in choose({name: _kind(root, name) for name in _walk(root)}, language, skipped):
+            is_one_project = len(paths) > 1 or "/" not in name
+            project = str(root) if is_one_project else os.path.join(root, name.partition("/")[0])
+            file = root / name
+            found.setdefault(file, Found(file, name, project, kind, named=False))
     return list(found.values())
 
 
@@ -82,7 +85,7 @@ def choose(
 def project_of(path: Path) -> list[Path]:
     """What surrounds a path: its git work tree; or else the folder itself, or the files beside a file."""
     path = path.resolve()
-    if _kind(path) in (TEXT, TABLE) and not path.is_dir():
+    if _kind(path.parent, path.name) in (TEXT, TABLE) and not path.is_dir():
         return []
     with suppress(AstonishError):
         return [Path(Git(path if path.is_dir() else path.parent, {}).line("rev-parse", "--show-toplevel"))]
@@ -98,18 +101,20 @@ def _is_known(language: str) -> bool:
 def _kind_of_named(file: Path, language: str | None) -> str:
     if file.suffix.lower() in UNREAD_TABLE_ENDINGS and language in (None, *LANGUAGES):
         raise AstonishError(f"cannot read {file}; save it as CSV, TSV, JSON Lines (.jsonl) or Parquet")
-    if (kind := _kind(file)) == TABLE:
+    if (kind := _kind(file.parent, file.name)) == TABLE:
         return TABLE
     if not (chosen := language or kind):
         raise AstonishError(f"the language of {file} is not known from its name; give --language")
     return chosen
 
 
-def _kind(file: Path) -> str | None:
-    name = file.name.lower()
-    if name.endswith(TABLE_ENDINGS):
+def _kind(folder: Path, name: str) -> str | None:
+    if name.lower().endswith(TABLE_ENDINGS):
         return TABLE
-    return TEXT if name.endswith((".txt", ".txt.gz")) else treebank_of(name) or language_of_file(file)
+    if name.lower().endswith((".txt", ".txt.gz")):
+        return TEXT
+    kind = treebank_of(name) or language_of(name)
+    return language_of_file(folder / name) if kind and needs_content(kind) else kind
 
 
 def _walk(root: Path) -> Iterator[str]:
@@ -124,5 +129,6 @@ def _walk(root: Path) -> Iterator[str]:
             folders[:] = [name for name in folders if not name.startswith(".")]
             names += [Path(folder, name).relative_to(root).as_posix() for name in files]
     for name in sorted(set(names)):
-        if not os.path.islink(root / name) and os.path.isfile(root / name):
-            yield name
+        with suppress(OSError):
+            if stat.S_ISREG(os.lstat(os.path.join(root, name)).st_mode):
+                yield name

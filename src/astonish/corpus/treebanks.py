@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from os.path import splitext
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -53,7 +54,7 @@ _Sentence = list[_Node]
 
 def treebank_of(name: str) -> str | None:
     """The kind of treebank that a file's name says it is."""
-    return _ENDINGS.get(Path(name.lower().removesuffix(".gz")).suffix)
+    return _ENDINGS.get(splitext(name.lower().removesuffix(".gz"))[1])
 
 
 def encode_treebank(path: Path, kind: str, entry: Entry) -> Corpus | str:

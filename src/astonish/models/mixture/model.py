@@ -145,6 +145,8 @@ class MixtureModel(Described):
 
     @cached_property
     def _words_of_sort(self) -> Array:
+        if self._project and self._project.corpus.vocabulary is self.vocabulary:
+            return np.bincount(self._project.shapes.sort, minlength=4)
         return np.bincount(shapes_of(self.vocabulary, self._language).sort, minlength=4)
 
     @cached_property
