@@ -57,7 +57,7 @@ def object_names(text: str) -> list[str]:
 
 
 class Cache:
-    """Get one from `open_cache`. `scratch` is an empty folder for this run's own files."""
+    """An open cache, from `open_cache`. `scratch` is an empty folder for this run's own files."""
 
     def __init__(self, folder: Path, scratch: Path) -> None:
         self.folder, self.scratch = folder, scratch

@@ -154,7 +154,7 @@ def quote(path: bytes) -> str:
 
 
 def decode_path(path: bytes) -> str:
-    """Paths are UTF-8 in practice; other bytes survive as surrogates."""
+    """Decode a path as UTF-8. Other bytes survive as surrogates."""
     return path.decode(errors="surrogateescape")
 
 
@@ -168,7 +168,7 @@ def encode_path(path: str) -> bytes:
 
 
 def as_unicode(path: str) -> str:
-    """For files that hold only UTF-8: a path that is not UTF-8 is quoted as git quotes it."""
+    """A path that a UTF-8 file can hold. One that is not UTF-8 is quoted as git quotes it."""
     try:
         path.encode()
     except UnicodeEncodeError:

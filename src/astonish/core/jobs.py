@@ -160,7 +160,10 @@ def _pool(workers: int, idle_seconds: float | None = None) -> Iterator[Submit]:
 
 
 def _submitting_to(pool: Executor) -> Submit:
-    """Workers start on a submission. They inherit its mask, and so hear no Ctrl-C while they load."""
+    """A way to submit tasks with Ctrl-C masked.
+
+    Workers start on a submission. They inherit its mask, and so hear no Ctrl-C while they load.
+    """
     from multiprocessing import resource_tracker
 
     def submit(work: Callable[[Task], Result], task: Task) -> Future[Result]:
@@ -178,7 +181,10 @@ def _submitting_to(pool: Executor) -> Submit:
 
 @contextmanager
 def paused_collection() -> Iterator[None]:
-    """For work that makes millions of short-lived parser nodes, with no cycles among them."""
+    """Turn off the garbage collector.
+
+    This is for work that makes millions of short-lived parser nodes, with no cycles among them.
+    """
     collecting = gc.isenabled()
     gc.disable()
     try:
@@ -190,7 +196,10 @@ def paused_collection() -> Iterator[None]:
 
 @contextmanager
 def rare_collection() -> Iterator[None]:
-    """For long work that keeps millions of objects, which each full collection would go through."""
+    """Run the garbage collector less often.
+
+    This is for long work that keeps millions of objects, which each full collection would go through.
+    """
     thresholds = gc.get_threshold()
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:

@@ -235,5 +235,7 @@ class Changes:
     def _file(self, entry: Entry | None) -> File | None:
         if entry is None:
             return None
-        language, left_out, *role = self._kind(entry.path, entry.executable)
-        return File(entry.path, entry.blob, language, *role) if language and not left_out else None
+        kind = self._kind(entry.path, entry.executable)
+        if not kind.language or kind.left_out:
+            return None
+        return File(entry.path, entry.blob, kind.language, kind.is_product, kind.is_vouched_for)

@@ -117,7 +117,8 @@ def _parse(files: list[tuple[str, str, bytes, set[_Lines]]]) -> list[Corpus]:
             rows = np.zeros(source.rows, bool)
             for first, last in wanted:
                 rows[first - 1 : last] = True
-            code = encode_code(source, language, Entry("", blob, "", "", 0), spans=source.spans(rows))
+            entry = Entry(path="", file=blob, project="", digest="", tokens=0)
+            code = encode_code(source, language, entry, spans=source.spans(rows))
             entry = code.entries[0]
             code.entries[0] = entry._replace(functions=tuple(f for f in entry.functions if f[1:3] in wanted))
             parts.setdefault(language, []).append(in_functions(code, nested=True))

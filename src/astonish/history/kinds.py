@@ -61,7 +61,7 @@ class Kinds:
         end: Commit | None = None,
         touched: Sequence[str] = (),
     ) -> "Kinds":
-        """From HEAD's tree, with the files that are `touched` in the work tree.
+        """Read the kinds from HEAD's tree, with the files that are `touched` in the work tree.
 
         Where the settings are those of a change's base, so are the attributes. The change, whose `end`
         is given if it is committed, can then show that a folder is the product's, but not that one is not.

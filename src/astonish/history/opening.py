@@ -105,7 +105,10 @@ class History:
         return self.clone.cache.stage(name, *modules, is_sound=lambda: not self.clone.gaps)
 
     def warnings(self, searched: Collection[Commit] = (), is_narrowed: bool = False) -> list[str]:
-        """`searched` are the commits among which fixes were sought; `is_narrowed` if paths were given."""
+        """What a user should know of this history.
+
+        `searched` are the commits among which fixes were sought; `is_narrowed` if paths were given.
+        """
         scope = scope_warnings(self.clone.repository, is_narrowed)
         return scope + self.clone.gaps.warnings() + self.fixes.warnings(searched)
 
@@ -127,7 +130,17 @@ def open_clone(
         gaps = Gaps(repository, objects)
         commits = Commits(objects, repository.shallow, gaps)
         with objects.reader.serving_objects() as read_blob, open_crew(workers) as crew:
-            yield Clone(repository, objects, read_blob, cache, gaps, commits, workers, crew, progress)
+            yield Clone(
+                repository=repository,
+                objects=objects,
+                read_blob=read_blob,
+                cache=cache,
+                gaps=gaps,
+                commits=commits,
+                jobs=workers,
+                crew=crew,
+                progress=progress,
+            )
 
 
 @contextmanager
@@ -145,7 +158,10 @@ def open_history(
 
 
 def _shed_what_git_dropped(repository: Repository, objects: Objects, cache: Cache) -> None:
-    """Checking every key is slow, so it is done only after one of git's files has gone."""
+    """Erase the cache's entries for objects that are gone.
+
+    Checking every key is slow, so it is done only after one of git's files has gone.
+    """
     stage, files = cache.stage("object-files"), repository.object_files()
     noted = stage.get("names")
     before = set(noted.decode().splitlines()) if noted is not None else None

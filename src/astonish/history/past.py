@@ -33,7 +33,10 @@ class FixRate(NamedTuple):
 
 
 class RecentPast:
-    """Each answer comes from a change's base and that commit's latest ancestors, and from nothing else."""
+    """The recent past of a change's files.
+
+    Each answer comes from a change's base and that commit's latest ancestors, and from nothing else.
+    """
 
     def __init__(self, commits: Commits, changes: Changes, fixes: Fixes) -> None:
         self._commits, self._changes, self._fixes = commits, changes, fixes

@@ -24,7 +24,7 @@ class Deletion(NamedTuple):
 
 
 class Substance(NamedTuple):
-    """Of one file's edit."""
+    """What one file's edit really does."""
 
     weights: Array  # for each written line: 1 if it is new, and 0 if it only moved or follows a rename
     displaced: list[int]  # the rows that came, within the file, to another place in a function that was there
@@ -107,7 +107,10 @@ def _substance(file: FileChange, moved: Moved, renamed: Moved) -> Substance:
 
 
 def _with_whole_functions(file: FileChange, moved: Moved) -> Moved:
-    """A function that reads exactly as it did has only moved, however short it is."""
+    """Add to the moved lines the functions that moved whole.
+
+    A function that reads exactly as it did has only moved, however short it is.
+    """
     edit, (written, removed) = file.edit, moved
     for before, after, lines_written, lines_removed, _ in edit.functions:
         if before and after and lines_written == lines_removed >= max(after.end_line - after.start_line, 1):
@@ -121,7 +124,10 @@ def _with_whole_functions(file: FileChange, moved: Moved) -> Moved:
 
 
 def _displaced(file: FileChange) -> list[int]:
-    """A function may move whole, but statements that change their order or their function have changed."""
+    """The new rows of the statements that changed places.
+
+    A function may move whole, but statements that change their order or their function have changed.
+    """
     edit = file.edit
     kept = [(f.before, f.after) for f in edit.functions if f.before and f.after and f.lines_moved]
     if not kept:
@@ -150,7 +156,11 @@ def _displaced(file: FileChange) -> list[int]:
 
 
 def _deletions(file: FileChange, is_new: Array, lost: Array) -> list[Deletion]:
-    """One for each hunk that writes no fresh line for those it loses, or that ends up with fewer branches."""
+    """A file's deletions.
+
+    There is one for each hunk that writes no fresh line for those it loses, or that ends up with fewer
+    branches.
+    """
     edit, delta = file.edit, file.delta
     rewritten = set(edit.written["source"].tolist())
     if not len(lost := lost[[row not in rewritten for row in lost.tolist()]]):

@@ -33,7 +33,7 @@ class UnderReview:
 def under_review(
     history: History, selection: Selection, scope: Scope, touched: Sequence[Touched], is_gated: bool = False
 ) -> UnderReview:
-    """`touched` is what has changed in the work tree."""
+    """The change that a selection names. `touched` is what has changed in the work tree."""
     if isinstance(selection, OneCommit):
         notes = (
             ["A merge is scored by all that it brings to its first parent."] if selection.end.is_merge else []

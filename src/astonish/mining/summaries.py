@@ -16,7 +16,7 @@ _FILES_PER_BATCH = 250
 
 
 class Summary(NamedTuple):
-    """Of one commit. The defaults are those of a commit with no change of its own."""
+    """What one commit's edits say. The defaults are those of a commit with no change of its own."""
 
     functions: Sequence[FunctionRow] = ()
     lines_added: int = 0
@@ -43,7 +43,7 @@ class _Batch(NamedTuple):
 
 
 class Summaries:
-    """Making one sets the workers going. This process joins them in `collect`."""
+    """Summarises commits. Making one sets the workers going. This process joins them in `collect`."""
 
     def __init__(self, history: History, commits: Sequence[Commit], with_code: bool) -> None:
         self._history, self._sizes = history, Sizes(history)

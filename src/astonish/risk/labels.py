@@ -89,7 +89,13 @@ class Labeller:
             exposure=(np.searchsorted(delays, ages, "right") + 1) / (len(delays) + 1),
             buggy_lines=buggy_lines,
             inducing=len(delay),
-            training=Training(len(usable), len(links), len(delays), bulk, incomplete),
+            training=Training(
+                commits=len(usable),
+                fixes=len(links),
+                inducing=len(delays),
+                bulk_commits_left_out=bulk,
+                incomplete_commits_left_out=incomplete,
+            ),
         )
 
 

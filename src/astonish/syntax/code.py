@@ -19,7 +19,7 @@ from astonish.syntax.tree import SyntaxTree
 
 
 class Category(IntEnum):
-    """The first three are syntax tokens, and the rest content tokens."""
+    """The class of a token. The first three are syntax tokens, and the rest content tokens."""
 
     SEPARATOR = 0
     OPERATOR = 1

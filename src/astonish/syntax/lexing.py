@@ -47,7 +47,7 @@ def lex(source: Source, language: str) -> tuple[Array, Array, Array]:
 
 
 def _pieces(text: bytes, language: str) -> Iterator[tuple[int, int]]:
-    """Pygments is slow, so a file is cut after its blocks, and only the pieces that are new get lexed."""
+    """Cut a file after its blocks. Pygments is slow, and this way only the pieces that are new get lexed."""
     start = counted = comments = quotes = 0
     for found in _END_OF_BLOCK.finditer(text) if language not in _WHOLE_FILES else ():
         between = text[counted : found.end()]

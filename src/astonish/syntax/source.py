@@ -47,7 +47,7 @@ class Source:
         ]
 
     def text_of(self, lines: tuple[int, int]) -> bytes:
-        """From a first line to a last, counted from 1."""
+        """The text from a first line to a last, counted from 1."""
         return self.text[self.line_starts[lines[0] - 1] : self.line_starts[min(lines[1], self.rows)]]
 
     def squeezed_rows(self) -> list[bytes]:
@@ -60,6 +60,8 @@ class Source:
 
 def _line_starts(content: bytes) -> Array:
     ends = (np.frombuffer(content, np.uint8) == ord("\n")).nonzero()[0]
-    starts = np.zeros(len(ends) + 1 + (content[-1:] not in (b"", b"\n")), np.int32)
+    has_open_row = content[-1:] not in (b"", b"\n")
+    rows = len(ends) + 1 if has_open_row else len(ends)
+    starts = np.zeros(rows + 1, np.int32)
     starts[-1], starts[1 : len(ends) + 1] = len(content), ends + 1
     return starts

@@ -19,7 +19,7 @@ class Tally(NamedTuple):
 
     @classmethod
     def of(cls, code: Code) -> "Tally":
-        """Without the directives."""
+        """The tally of some code, without its directives."""
         symbols, lengths, nodes = code.tokens["symbol"], code.lines["tokens"], code.nodes.view(np.uint64)
         if (is_directive := code.tokens["is_directive"]).any():
             line_of = np.arange(len(lengths)).repeat(lengths)[~is_directive]
@@ -42,7 +42,7 @@ class Tally(NamedTuple):
                 first, size = last, 0
 
     def to_bytes(self) -> bytes:
-        """Equal nodes are stored once."""
+        """Pack it, with equal nodes stored once."""
         nodes, which = np.unique(self.nodes, return_inverse=True)
         return pack(self.symbols, self.lengths, nodes, np.bincount(which, self.repeats).astype(np.int32))
 

@@ -59,7 +59,10 @@ class SyntaxTree:
 
 
 class Lineage(NamedTuple):
-    """The parser finds a node's parent only by searching down from the root."""
+    """A node and its nearest ancestors.
+
+    The parser finds a node's parent only by searching down from the root.
+    """
 
     node: tree_sitter.Node
     parent: tree_sitter.Node

@@ -26,7 +26,10 @@ _Both = tuple[Array, Array]  # the old side's and the new side's
 
 @dataclass(frozen=True)
 class Alignment:
-    """Each array runs over the lines of the old or the new `Code`; `fresh` over the new tokens."""
+    """What became of each line.
+
+    Each array runs over the lines of the old or the new `Code`; `fresh` over the new tokens.
+    """
 
     written: Array
     removed: Array
@@ -66,7 +69,7 @@ class _Side:
         return range(self.starts[lines.start], self.starts[lines.stop])
 
     def tokens(self, lines: Sequence[int]) -> list[int]:
-        """Those that are not layout."""
+        """The tokens of these lines that are not layout."""
         symbols = self.symbols
         if isinstance(lines, range):
             span = self.span(lines)
@@ -346,7 +349,7 @@ def _follow_layout(old: _Side, new: _Side, kin: list[tuple[int, int]], written: 
 def _mark_reindented(
     old: _Side, new: _Side, matched: _Both, old_row_of: Array, source: Array, written: Array, removed: Array
 ) -> None:
-    """A statement changed if it left one block for another. Blocks that came or went do not count."""
+    """Mark the statements that left one block for another. Blocks that came or went do not count."""
     if not (old.meaning.blocks and new.meaning.blocks):
         return
     is_shifted = old.indentation()[matched[0]] != new.indentation()[matched[1]]

@@ -115,7 +115,10 @@ def _rows_of_switched_directives(old: Document, new: Document, old_row_of: Array
 def _meanings(
     old: Document | None, old_code: Code, new: Document | None, new_code: Code
 ) -> tuple[Meaning, Meaning]:
-    """Names that were only added, or only deleted, are a change whatever the rules of layout say."""
+    """The meaning of each side.
+
+    Names that were only added, or only deleted, are a change whatever the rules of layout say.
+    """
     if old and new:
         one_sided = new_code if not len(old_code.lines) else old_code if not len(new_code.lines) else NO_CODE
         if one_sided is NO_CODE or Category.NAME.value not in one_sided.tokens["category"]:

@@ -50,7 +50,7 @@ class Edit:
 
     @property
     def lines_added(self) -> int:
-        """As git counts them, blank lines and comments included."""
+        """The lines added as git counts them, blank lines and comments included."""
         return sum(end - start for _, _, start, end in self.hunks.tolist())
 
     @property

@@ -15,7 +15,7 @@ _MOST_PLACES_TRIED = 8
 
 
 class Moved(NamedTuple):
-    """For one file."""
+    """The lines of one file that came from other files or went to them."""
 
     written: Array  # which of its edit's written lines came from another file
     removed: Array  # which of its removed lines went to one
@@ -103,7 +103,7 @@ def _lines(file: int, lines: Array, rows: Array) -> list[_Line]:
 
 
 def _is_a_move(run: list[_Line], edit: Edit) -> bool:
-    """It is a definition outside any function, or is enough of a new one.
+    """Whether a run is a definition outside any function, or is enough of a new one.
 
     Statements that go into a function which was there change what it does.
     """

@@ -79,7 +79,7 @@ def _headers(code: Code, function: Function) -> Iterator[tuple[Line, int]]:
 
 
 def _lines(code: Code, rows: Array) -> list[Line]:
-    """Each begins with its nesting, since a dedent changes no token."""
+    """The lines on these rows. Each begins with its nesting, since a dedent changes no token."""
     symbols, ends = code.tokens["symbol"].tolist(), code.lines["tokens"].cumsum()
     chosen = np.searchsorted(code.lines["row"], rows)
     columns = code.lines["nesting"], ends - code.lines["tokens"], ends

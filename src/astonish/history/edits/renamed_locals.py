@@ -23,7 +23,7 @@ _BARE_NAME = re.compile(rb"(?<![\w.])[A-Za-z_]\w*")
 
 
 class RenamedLocals(NamedTuple):
-    """Of one edit."""
+    """The lines of one edit in which only variables have new names."""
 
     written: Array  # which of its written lines differ only by such names
     removed: Array  # and which of its removed lines

@@ -25,7 +25,10 @@ class Rewrite:
 
     @property
     def function_name(self) -> str:
-        """Without parameter types, which later changes may alter. Empty outside functions."""
+        """The name of its function.
+
+        It is without parameter types, which later changes may alter. Empty outside functions.
+        """
         return undecorated(self.function.after.name) if self.function and self.function.after else ""
 
     @property
@@ -47,7 +50,7 @@ class Rewrite:
 
     @property
     def tokens_changed(self) -> tuple[frozenset[str], frozenset[str]]:
-        """It is equal for the same edit made in two places."""
+        """The tokens that went and came. They are equal for the same edit made in two places."""
         return frozenset(self.gained), frozenset(self.lost)
 
 
@@ -59,13 +62,21 @@ def rewrites_of(edit: Edit, delta: CodeDelta, old: Source, new: Source, reader: 
     found = []
     for old_start, old_end, new_start, new_end in edit.hunks.tolist():
         old_rows, new_rows = range(old_start, old_end), range(new_start, new_end)
-        lines = _on(removed, old_rows), _on(written, new_rows)
-        if any(lines):
+        gone, come = _on(removed, old_rows), _on(written, new_rows)
+        if gone or come:
             neighbours = (
                 _first_text(new, range(new_start - 1, -1, -1)),
                 _first_text(new, range(new_end, new.rows)),
             )
-            found.append(Rewrite(old_rows, new_rows, *lines, _around(kept, old_rows, new_rows), neighbours))
+            rewrite = Rewrite(
+                old_rows=old_rows,
+                new_rows=new_rows,
+                removed=gone,
+                written=come,
+                function=_around(kept, old_rows, new_rows),
+                neighbours=neighbours,
+            )
+            found.append(rewrite)
     return found
 
 

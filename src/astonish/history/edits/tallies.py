@@ -26,7 +26,10 @@ class Tallies:
         self._stage = cache.stage("tallies", __name__)
 
     def of(self, blobs: Sequence[Blob]) -> Iterator[list[Tally]]:
-        """In order, some hundreds at a time. A file that is missing or unreadable has no code."""
+        """The tally of each blob, in order, read some hundreds at a time.
+
+        A file that is missing or unreadable has no code.
+        """
         for start in range(0, len(blobs), _FILES_AT_ONCE):
             some = blobs[start : start + _FILES_AT_ONCE]
             found = self._stage.read(keys := [blob.key for blob in some])

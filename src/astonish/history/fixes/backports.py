@@ -21,7 +21,7 @@ class Backports:
         self._merge_bases = cache(commits.merge_bases)
 
     def among(self, fixes: Sequence[Commit]) -> set[Commit]:
-        """Those that repeat another of these fixes on another branch.
+        """The fixes that repeat another of these fixes on another branch.
 
         A fix that descends from its twin is no backport: the first was undone, and this one was needed too.
         """

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 
 class Meaning(Enum):
-    """In order of precedence: a subject with a fix in any clause is a fix."""
+    """What a subject says. They are in order of precedence: a subject with a fix in any clause is a fix."""
 
     FIX = 1
     UPKEEP = 2

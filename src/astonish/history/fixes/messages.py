@@ -169,7 +169,10 @@ def fix_evidence(message: str) -> str | None:
 
 
 def may_be_fix(message: str) -> bool:
-    """It names an issue, and does not say that it adds or reshapes. The change itself must settle it."""
+    """Whether it names an issue, and does not say that it adds or reshapes.
+
+    The change itself must settle it.
+    """
     message, subject, *_ = _parts(message)
     is_other = _CONVENTIONAL.match(subject) or _RESHAPING.search(subject) or _NEW_WORK.match(subject)
     if is_other or not _NAMES_ISSUE.search(message):
@@ -212,7 +215,10 @@ def _only_adds(subject: str) -> bool:
 
 
 def _is_one_fix(subjects: list[str]) -> bool:
-    """A branch's first commit had no unmerged work to mend. It is a fix, and the rest only follow it up."""
+    """Whether a branch's first commit is a fix, and the rest only follow it up.
+
+    The first had no unmerged work to mend.
+    """
     first, *later = subjects
     if _BARE_FIX.match(first) or not fix_evidence(first):
         return False
@@ -222,7 +228,10 @@ def _is_one_fix(subjects: list[str]) -> bool:
 
 
 def _is_upkeep(subject: str, meaning: Meaning | None) -> bool:
-    """A typo that crashed the program is a defect, as is the second half of "fix docs and fix parsing"."""
+    """Whether a subject tells only of upkeep.
+
+    A typo that crashed the program is a defect, as is the second half of "fix docs and fix parsing".
+    """
     rest, found = _UPKEEP_FIX.subn("", subject)
     is_upkeep = meaning is Meaning.UPKEEP or (bool(found) and meaning is not Meaning.FIX)
     return is_upkeep and not _DEFECT.search(subject) and not _FIX.search(rest.partition(" and ")[2])

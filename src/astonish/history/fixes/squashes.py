@@ -20,7 +20,9 @@ class Squash(NamedTuple):
 
 
 def take_apart(message: str) -> Squash:
-    """A message that is no squash is all summary.
+    """Split a message into its summary and the commits that it lists.
+
+    A message that is no squash is all summary.
 
     >>> take_apart("Dark mode (#13)\\n\\n* draft\\n\\n* fix")
     Squash(summary='Dark mode (#13)', commits=['draft', 'fix'])

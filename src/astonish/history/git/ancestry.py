@@ -27,7 +27,10 @@ class Ancestry:
         return self.in_time_order(self._reach(tips, 0))
 
     def in_time_order(self, commits: Iterable[Commit]) -> list[Commit]:
-        """Oldest first by commit time; a commit dated before one of its ancestors still comes after it."""
+        """Sort commits by their time, oldest first.
+
+        A commit dated before one of its ancestors still comes after it.
+        """
         self._place(distinct := set(commits))
         return sorted(distinct, key=lambda commit: self._nodes[commit.hash].rank)
 

@@ -17,7 +17,7 @@ class Attributes:
 
     @classmethod
     def parse(cls, files: Mapping[str, bytes]) -> "Attributes":
-        """From the content of each attributes file, by its path."""
+        """Read the attributes from the content of each attributes file, by its path."""
         rules, macros = [], dict[str, str]()
         for path in sorted(files, key=lambda path: (path.count("/"), path)):
             folder = [re.sub(r"[*?[]", r"[\g<0>]", part) for part in path.split("/")[:-1]]
@@ -43,11 +43,15 @@ class Attributes:
 
 
 def _matches(pattern: tuple[str, ...], parts: list[str]) -> bool:
-    """As in git, a pattern that matches a folder says nothing of the files in it."""
+    """Whether a pattern matches a path.
+
+    As in git, a pattern that matches a folder says nothing of the files in it.
+    """
     reached = {0}  # how many parts the pattern so far can take
     for number, piece in enumerate(pattern, 1):
         if piece == "**":
-            reached = set(range(min(reached) + (number == len(pattern)), len(parts) + 1))
+            fewest_parts = 1 if number == len(pattern) else 0
+            reached = set(range(min(reached) + fewest_parts, len(parts) + 1))
         else:
             reached = {
                 taken + 1 for taken in reached if taken < len(parts) and fnmatchcase(parts[taken], piece)

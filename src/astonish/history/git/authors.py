@@ -14,14 +14,17 @@ _NOT_IN_A_CONTACT = str.maketrans("", "", "<>\n\r\0")
 
 
 class Authors:
-    """An author is an e-mail address in lower case. Nothing is read until one is asked for."""
+    """Names the authors of commits.
+
+    An author is an e-mail address in lower case. Nothing is read until one is asked for.
+    """
 
     def __init__(self, repository: Repository, objects: Objects, settings: Settings) -> None:
         self._repository, self._objects, self._settings = repository, objects, settings
 
     @property
     def key(self) -> str:
-        """For cached results that depend on who is who."""
+        """A name for the map, for cached results that depend on who is who."""
         return digest(self._mailmap.hex())
 
     def of(self, commits: Iterable[Commit]) -> dict[Commit, str]:

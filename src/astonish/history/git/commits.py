@@ -18,7 +18,7 @@ _WINDOWS_KEPT = 100
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Commit:
-    """Within one run there is one object for each commit."""
+    """One commit. Within one run there is one object for each commit."""
 
     hash: str
     parents: tuple[str, ...] = field(repr=False)  # those that this clone holds
@@ -63,7 +63,10 @@ class Commit:
 
     @property
     def has_own_change(self) -> bool:
-        """A merge repeats the changes of the commits that it brings, and a boundary's are unknown."""
+        """Whether its diff is its own work.
+
+        A merge repeats the changes of the commits that it brings, and a boundary's are unknown.
+        """
         return not self.is_merge and not self.is_boundary
 
 

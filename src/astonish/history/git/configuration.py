@@ -15,7 +15,7 @@ IGNORE_FILE = ".git-blame-ignore-revs"
 
 
 def settings_at(repository: Repository, revision: str | None = None) -> Settings:
-    """With no revision, those of the work tree, or of HEAD if there is none."""
+    """A revision's settings. With no revision, those of the work tree, or of HEAD if there is none."""
     if revision is None and repository.work_tree is None and not (revision := repository.head()):
         return Settings()
     contents = read_files(repository, revision, OWN_FILE, SHARED_FILE)
@@ -26,7 +26,10 @@ def settings_at(repository: Repository, revision: str | None = None) -> Settings
 def configured_bugs(
     repository: Repository, settings: Settings, online: bool, progress: Progress
 ) -> Bugs | None:
-    """An address is asked only with `online`; otherwise what was last fetched from it is used."""
+    """The bugs of the tracker that the settings name.
+
+    An address is asked only with `online`; otherwise what was last fetched from it is used.
+    """
     if not (tracker := settings.tracker):
         return None
     if is_address(tracker):

@@ -125,5 +125,5 @@ def _parse(raw: bytes) -> list[FileDiff]:
 
 
 def entry_of(path: str, blob: str, mode: str) -> Entry | None:
-    """None for what is absent, or is no regular file."""
+    """The entry for a file. None for what is absent, or is no regular file."""
     return Entry(path, blob, mode == "100755") if mode.startswith("100") else None

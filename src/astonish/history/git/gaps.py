@@ -10,7 +10,10 @@ from astonish.history.git.repository import Objects, Repository
 
 
 class Gaps:
-    """Nothing that lacks an object is cached, so each run finds its own gaps afresh."""
+    """The objects that were missed.
+
+    Nothing that lacks an object is cached, so each run finds its own gaps afresh.
+    """
 
     def __init__(self, repository: Repository, objects: Objects) -> None:
         self._repository, self._objects = repository, objects

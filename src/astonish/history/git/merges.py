@@ -50,7 +50,10 @@ class Merges:
         ]
 
     def of_tree(self, tree: str, parents: Sequence[str]) -> list[Sides] | None:
-        """As if the tree were committed with these parents. None if an object is missing."""
+        """The files that a tree writes in, as if it were committed with these parents.
+
+        None if an object is missing.
+        """
         person = "astonish <> 0 +0000"
         headers = [
             f"tree {tree}",
@@ -63,7 +66,7 @@ class Merges:
         return self._compare([commit]).get(commit)
 
     def _compare(self, merges: list[str]) -> dict[str, list[Sides]]:
-        """Leaves out those that need a missing object."""
+        """The files that each merge wrote in, leaving out merges that need a missing object."""
         try:
             output = self._objects.reader.run(*_COMBINED, "-M", "--stdin", "--always", stdin=as_lines(merges))
         except GitError as error:
@@ -84,7 +87,10 @@ class Merges:
         return found
 
     def _has_own_lines(self, olds: list[Entry | None], new: Entry | None) -> bool:
-        """A quick test, which spares a parse of most files that git merged by itself."""
+        """Whether a file may have lines that its parents do not explain.
+
+        This quick test spares a parse of most files that git merged by itself.
+        """
         contents = [self._read_blob(side.blob) if side else b"" for side in (new, *filter(None, olds))]
         if any(content is None or len(content) > MAX_SOURCE_BYTES for content in contents):
             return True

@@ -83,14 +83,17 @@ class Repository:
 
     @property
     def cache_folder(self) -> Path:
-        """In the git folder, unless another is asked for or the repository is read-only."""
+        """Where the cache is: in the git folder,
+
+        unless another is asked for or the repository is read-only.
+        """
         own = self.common_folder / "astonish"
         if not os.environ.get("ASTONISH_CACHE") and os.access(own if own.exists() else own.parent, os.W_OK):
             return own
         return user_cache_root() / hashlib.sha256(os.fsencode(self.common_folder.resolve())).hexdigest()[:16]
 
     def head(self) -> str | None:
-        """None before the first commit."""
+        """The hash of HEAD, or None before the first commit."""
         return self.try_resolve("HEAD")
 
     def being_merged(self) -> list[str]:

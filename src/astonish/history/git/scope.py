@@ -17,7 +17,10 @@ class Scope:
 
     @classmethod
     def of(cls, repository: Repository, paths: Paths) -> "Scope":
-        """As with git, relative paths start from the folder that the repository was found from."""
+        """The scope that these paths give.
+
+        As with git, relative paths start from the folder that the repository was found from.
+        """
         root = (repository.work_tree or repository.common_folder).resolve()
         patterns = []
         for path in as_paths(paths):

@@ -63,7 +63,9 @@ def select(
 
 
 def settings_for(repository: Repository, selection: Selection, is_gated: bool) -> Settings:
-    """A change must not set its own rules, so ranges and gates use the settings that it is to join.
+    """The settings under which a selection is reviewed.
+
+    A change must not set its own rules, so ranges and gates use the settings that it is to join.
 
     For a range those are at its start, or else an old branch would escape a newer gate.
     """
@@ -83,4 +85,6 @@ def _range(commits: Commits, gaps: Gaps, start: Commit, end: Commit) -> Range:
         raise AstonishError(
             f"the ends of this range have no common ancestor here. {' '.join(gaps.warnings())}"
         )
-    return Range(bases[0] if bases else None, end, start, bases[1:], inside)
+    return Range(
+        base=bases[0] if bases else None, end=end, start=start, other_bases=bases[1:], commits=inside
+    )

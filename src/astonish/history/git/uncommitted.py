@@ -108,7 +108,7 @@ def _write_tree(repository: Repository, objects: Objects, updates: bytes) -> str
 
 
 def _without_filters(git: Git) -> Git:
-    """Git would run the user's clean filters to compare or hash a file."""
+    """Git without the user's clean filters, which it would run to compare or hash a file."""
     names = [decode_native(name) for name in git.run("config", "--list", "--name-only", "-z").split(b"\0")]
     drivers = sorted({name.rpartition(".")[0] for name in names if name.startswith("filter.")})
     return git.without(f"{driver}.{key}" for driver in drivers for key in ("clean", "process", "required"))

@@ -23,7 +23,7 @@ class Evidence:
 
 
 def read_evidence(clues: list[Clue], cause: Change, fix: Change) -> list[Evidence]:
-    """One for each line, the most telling first."""
+    """The evidence for each line of the clues, the most telling first."""
     assert cause.commit
     source_of, found = cache(_source), dict[tuple[str, int, bool], Evidence]()
     for clue in sorted(clues, key=lambda clue: (list(Action).index(clue.action), clue.path, clue.row)):
@@ -48,5 +48,5 @@ def _source(change: Change, path: str, as_found: bool) -> Source:
 
 
 def _code(source: Source, row: int) -> str:
-    """Empty if this clone lacks the file."""
+    """The text of a row, which is empty if this clone lacks the file."""
     return source.row(row).decode().strip() if row < source.rows else ""

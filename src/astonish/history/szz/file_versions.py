@@ -26,12 +26,12 @@ class Version:
 
     @property
     def blob(self) -> str:
-        """Empty when the file is gone."""
+        """Its content, which is empty when the file is gone."""
         return self.file.new.blob if self.file.new else ""
 
     @property
     def edit(self) -> Edit:
-        """Against the first parent."""
+        """Its edit against the first parent."""
         return Edit() if self.file.is_only_renamed else self.file.edit
 
 
@@ -43,7 +43,10 @@ class Step(NamedTuple):
 
 
 class Versions:
-    """Asking about a commit lists the files that all its ancestors changed, but parses none."""
+    """All the versions behind some commits.
+
+    Asking about a commit lists the files that all its ancestors changed, but parses none.
+    """
 
     def __init__(self, history: History) -> None:
         self._commits, self._ancestry = history.commits, history.ancestry
@@ -79,7 +82,7 @@ class Versions:
         return self.steps(version)[0].before
 
     def steps(self, version: Version) -> list[Step]:
-        """One for each parent that has the file, the first parent first."""
+        """A step for each parent that has the file, the first parent first."""
         if version not in self._steps:
             old, new = version.file.old, version.file.new
             parents = [self._commits[name] for name in version.commit.parents]

@@ -23,7 +23,10 @@ def telling_rows(edited: list[Version]) -> dict[Version, list[int]]:
 
 
 class Inquiry:
-    """`evidence` counts lines, by the kind of evidence and by commit. `clues` are the lines to show."""
+    """The evidence around one fix.
+
+    `evidence` counts lines, by the kind of evidence and by commit. `clues` are the lines to show.
+    """
 
     def __init__(self, versions: Versions, trails: Trails, fixed: list[Version], excused: Excused) -> None:
         self._versions, self._trails, self._excused = versions, trails, excused

@@ -25,7 +25,10 @@ _FIXES_PER_SAVE = 200
 
 
 class Tracer:
-    """All its variants share what it has read. Only the default believes messages."""
+    """Traces fixes to their causes.
+
+    All its variants share what it has read. Only the default believes messages.
+    """
 
     def __init__(self, history: History, trust_messages: bool = True) -> None:
         self._history, self._trusts = history, trust_messages
@@ -96,7 +99,10 @@ class Tracer:
         )
 
     def _undone(self, edited: list[Version], excused: Excused) -> dict[Commit, list[Clue]]:
-        """Undoing a deletion removes no line, yet shows the commit at fault."""
+        """The commits whose deletions a fix undoes.
+
+        Undoing a deletion removes no line, yet shows the commit at fault.
+        """
         found: dict[Commit, list[Clue]] = {}
         for version in edited:
             edit, deletion = version.edit, self._versions.before(version)

@@ -60,7 +60,7 @@ class _Side:
 
     @cached_property
     def _symbols(self) -> Array:
-        """Of each token; 0 for a separator."""
+        """Each token's symbol, or 0 for a separator."""
         tokens = self._code.tokens
         return np.where(tokens["category"] == Category.SEPARATOR.value, 0, tokens["symbol"])
 
@@ -122,7 +122,7 @@ class Trails:
         return None
 
     def of(self, line: Place, excused: Excused) -> Iterator[Rewrite]:
-        """Latest first."""
+        """What each commit did to a line, latest first."""
         place = self.origin(line, excused)
         for _ in range(_LONGEST_TRAIL):
             if place is None:
@@ -132,7 +132,8 @@ class Trails:
             earlier = self.lines_of(replaced.version).removed(replaced.row) if replaced else Words()
             gained, lost = words - earlier, earlier - words
             is_moved = replaced is not None and not (gained or lost) and place.row not in lines.source
-            yield Rewrite(place, gained, lost, not replaced, is_moved or lines.is_substitution(gained, lost))
+            is_refactoring = is_moved or lines.is_substitution(gained, lost)
+            yield Rewrite(place, gained, lost, is_first=not replaced, is_refactoring=is_refactoring)
             place = replaced and self.origin(self._before(replaced), excused)
 
     def past_moves(self, line: Place, excused: Excused) -> Place | None:
@@ -143,7 +144,7 @@ class Trails:
         return place
 
     def _before(self, removed: Place) -> Place:
-        """From a row that a version's edit removed to that row in the version before."""
+        """Go from a row that a version's edit removed to that row in the version before."""
         before = self._versions.before(removed.version)
         assert before
         return Place(before, removed.row)
@@ -179,7 +180,7 @@ class Trails:
         return not any(map(self._moved_from, others))
 
     def _most_like(self, place: Place) -> Place | None:
-        """Among the lines that its commit deleted, if any is much like it."""
+        """The likest of the lines that its commit deleted, if any is much like it."""
         words = self.lines_of(place.version).written(place.row)
         if words.total() < _FEWEST_MOVED_WORDS:
             return None

@@ -34,7 +34,7 @@ class _Pair(NamedTuple):
 
 
 class Successors:
-    """For all the files of one fix."""
+    """Finds the successors of old lines in all the files of one fix."""
 
     def __init__(self, trails: Trails, fixed: Sequence[Version]) -> None:
         self._fixed = fixed
@@ -64,7 +64,10 @@ class Successors:
 
 
 class _Pairing:
-    """For one file. The likest lines are paired first, so that no line takes another's successor."""
+    """Pairs one file's old lines with new ones.
+
+    The likest lines are paired first, so that no line takes another's successor.
+    """
 
     def __init__(self, version: Version, lines: EditedLines) -> None:
         file, edit = version.file, version.edit
@@ -82,7 +85,7 @@ class _Pairing:
         return self._old_words(old_row).total() >= _FEWEST_WORDS
 
     def _pair_echoes(self) -> None:
-        """Lines that the edit itself knows again: they moved, or only their layout changed."""
+        """Pair the lines that the edit itself knows again: they moved, or only their layout changed."""
         moved = set(self._edit.removed["row"][self._edit.removed["loss"] == Loss.MOVED].tolist())
         for row, old_row in reversed(self._edit.echoes.tolist()):
             if old_row not in self._removed:
@@ -111,7 +114,13 @@ class _Pairing:
                         likeness = self._likeness(old_row, row)
                         is_in_place = len(gone) == len(come) == 1 and row in come
                         if likeness >= (_LEAST_IN_PLACE if is_in_place else _LEAST_LIKENESS):
-                            yield _Pair(1 - likeness, row not in come, abs(row - place), old_row, row)
+                            yield _Pair(
+                                unlikeness=1 - likeness,
+                                is_across_hunks=row not in come,
+                                distance=abs(row - place),
+                                old_row=old_row,
+                                row=row,
+                            )
 
     def _copies(self) -> Iterator[_Pair]:
         """Pairs of the same text, however far apart. They sort after like pairs that are near."""
@@ -120,10 +129,19 @@ class _Pairing:
             rows_of[self.new[row]].append(row)
         for old_row in filter(self.is_telling, sorted(self._removed)):
             if rows := rows_of[self.old[old_row]]:
-                yield _Pair(1 - _LEAST_LIKENESS, True, _REACH, old_row, rows.pop())
+                yield _Pair(
+                    unlikeness=1 - _LEAST_LIKENESS,
+                    is_across_hunks=True,
+                    distance=_REACH,
+                    old_row=old_row,
+                    row=rows.pop(),
+                )
 
     def _pair_joined_and_split(self) -> None:
-        """A line that holds all the words of an old one succeeds it, as does the first of its pieces."""
+        """Pair the lines that were joined or split.
+
+        A line that holds all the words of an old one succeeds it, as does the first of its pieces.
+        """
         taken = {successor.row for successor in self.successors.values()}
         pieces: defaultdict[int, list[int]] = defaultdict(list)
         for row, old_row in sorted(self._sources.items()):
@@ -140,7 +158,7 @@ class _Pairing:
                     self.successors[old_row] = _Successor(found[0], is_moved=False)
 
     def _new_rows_of_function(self, old_row: int) -> range:
-        """Of the outermost function that held an old row and remains."""
+        """The new rows of the outermost function that held an old row and remains."""
         spans = (
             range(after.start_line - 1, after.end_line)
             for before, after, *_ in self._edit.functions
@@ -149,7 +167,10 @@ class _Pairing:
         return max(spans, key=len, default=range(0))
 
     def _likeness(self, old_row: int, row: int, *more_rows: int) -> float:
-        """From 0 to 1. Letters see that two names or strings are alike, and words see past a comment."""
+        """How alike lines are, from 0 to 1.
+
+        Letters see that two names or strings are alike, and words see past a comment.
+        """
         old_words = self._old_words(old_row)
         new_words = sum(map(self._new_words, more_rows), self._new_words(row))
         if bool(old_words) != bool(new_words):

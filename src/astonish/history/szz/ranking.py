@@ -26,7 +26,7 @@ _DAY = 86_400
 
 def rank_suspects(fix: Commit, changes: Changes, inquiry: Inquiry) -> list[Cause]:
     """The candidates, likeliest first, each with any reason not to name it."""
-    scores = {commit: _FOR_ANY_CLUE * bool(clues) for commit, clues in inquiry.clues.items()}
+    scores = {commit: _FOR_ANY_CLUE if clues else 0.0 for commit, clues in inquiry.clues.items()}
     for kind, counts in inquiry.evidence.items():
         for commit, count in counts.items():
             scores[commit] += WEIGHTS[kind] * math.sqrt(count / counts.total())

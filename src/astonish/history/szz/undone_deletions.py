@@ -44,7 +44,10 @@ def _written(trails: Trails, version: Version) -> dict[_Line, int]:
 
 
 def _deleted(trails: Trails, version: Version) -> dict[_Line, int]:
-    """A line that only went to another place in its function was not deleted."""
+    """The lines that a version deleted, with their rows.
+
+    A line that only went to another place in its function was not deleted.
+    """
     functions = [change.before for change in version.edit.functions if change.before]
     moved = set(version.edit.echoes[:, 1].tolist())
     gone = [(text, row) for text, row in trails.lines_of(version).texts_deleted if row not in moved]

@@ -34,7 +34,10 @@ _DAY, _YEAR = 86_400, 365 * 86_400
 
 
 def kamei_measures(history: History, changes: Sequence[Change]) -> Array:
-    """Over the source files that each change touches, counting only its base and that commit's ancestors."""
+    """A `KAMEI` for each change, over the source files that it touches.
+
+    They count only its base and that commit's ancestors.
+    """
     history.changes.parse(file for change in changes for file in change.files)
     fixes = history.fixes.among([change.commit for change in changes if change.commit])
     on_base: defaultdict[Commit | None, list[int]] = defaultdict(list)

@@ -54,7 +54,7 @@ Blocks = dict[int, Block | None]  # around each token that indentation places
 
 @dataclass
 class Meaning:
-    """It runs over the tokens of one `Code`."""
+    """What each token of one `Code` means to a comparison."""
 
     symbols: list[int]
     marks: Array | None = None  # where white space has meaning: what it does at each token
@@ -107,7 +107,10 @@ def _plain_symbols(code: Code) -> Array:
 
 
 def _add_carriage_returns(symbols: list[int], code: Code, source: Source) -> None:
-    """To a shell, the CR of a CRLF is part of the line's last word, unless a comment takes it."""
+    """Respell the last token of each line that ends in CRLF.
+
+    To a shell, the CR of a CRLF is part of the line's last word, unless a comment takes it.
+    """
     lasts = code.lines["tokens"].cumsum() - 1
     ends = code.tokens["column"][lasts].astype(int) + code.tokens["width"][lasts]
     for row, token, end in zip(code.lines["row"].tolist(), lasts.tolist(), ends.tolist(), strict=True):
@@ -146,13 +149,13 @@ def _tables(language: Language) -> tuple[list[Rule], Array, Array]:
         parent, _, kind = path.rpartition("/")
         parents = names == parent if parent else np.ones(len(kinds), bool)
         numbers[np.ix_(parents, names == kind)] = rules.index(rule)
-    flags = _IS_NAMED * is_named + _IS_COMMA * (names == ",")
+    flags = np.where(is_named, _IS_NAMED, 0) | np.where(names == ",", _IS_COMMA, 0)
     for flag, listed in (
         (_IS_SEQUENCE, layout.sequences),
         (_IS_START, layout.starts),
         (_IS_BLOCK, layout.indented),
     ):
-        flags += flag * (is_named & np.isin(names, listed.split()))
+        flags[is_named & np.isin(names, listed.split())] |= flag
     return rules, numbers, flags.astype(np.uint8)
 
 
@@ -168,14 +171,14 @@ def _of_tree(code: Code, tree: SyntaxTree) -> Meaning:
     runs = _runs(notes.passages, starts)
     imports = partial(_imports, notes, starts) if notes.imports else None
     if not (layout.sequences or layout.starts):
-        return Meaning(symbols.tolist(), None, runs, imports)
+        return Meaning(symbols.tolist(), runs=runs, imports=imports)
     marks, firsts = _mark(tree.parent, tree.start, tree.end, flags, starts, symbols, text)
     for offset in notes.spaces:
         token = starts.searchsorted(offset, "right") - 1
         if token >= 0 and offset - starts[token] < code.tokens["width"][token]:
             marks[token] |= _SHOWS
     blocks = partial(_blocks, tree, flags & _IS_BLOCK != 0, firsts) if layout.indented else None
-    return Meaning(symbols.tolist(), marks, runs, imports, blocks)
+    return Meaning(symbols.tolist(), marks=marks, runs=runs, imports=imports, blocks=blocks)
 
 
 @compiled
@@ -189,7 +192,8 @@ def _token_at(starts: Array, offset: int) -> int:
 def _is_canonical(text: Array, start: int, end: int) -> bool:
     """Whether it is only digits, or a simple double-quoted string. No general rule respells those."""
     is_string = end - start > 1 and text[start] == _QUOTE and text[end - 1] == _QUOTE
-    for offset in range(start + is_string, end - is_string):
+    quote = 1 if is_string else 0
+    for offset in range(start + quote, end - quote):
         if not (_IS_SIMPLE[text[offset]] if is_string else _ZERO <= text[offset] <= _NINE):
             return False
     return True
