@@ -103,6 +103,7 @@ def mine(
 def _mine(history: History, commits: list[Commit], with_code: bool) -> Mined:
     if len(commits) >= _COMMITS_WORTH_A_WORKER:
         history.clone.crew.start(warm_up)
+        history.fixes.start_reading(commits, history.clone.crew)
     tracer = Tracer(history)
     tracer.parse_all(commits)
 

@@ -1,9 +1,10 @@
 """The one definition of a fix: a commit that says that it mends a defect, and changes the product's code."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from astonish.core.build import digest
 from astonish.core.cache import Cache
+from astonish.core.jobs import Crew
 from astonish.core.limits import BULK_FILES
 from astonish.core.settings import Settings
 from astonish.core.text import counted
@@ -16,6 +17,7 @@ from astonish.history.git.commits import Commit, Commits
 _SHAPE = "shape"  # the message allows it, and the change must settle it
 _MOST_LINES_OF_A_LIKELY_FIX = 30
 _MOST_HASHES_SHOWN = 5
+_MESSAGES_PER_TASK = 500
 _LONG_HISTORY = 40  # commits, among which any project has fixed something
 
 
@@ -35,9 +37,17 @@ class Fixes:
         self._stage = cache.stage("messages", messages.__name__)
         self._claims: dict[Commit, str | None] = {}
         self._evidence: dict[Commit, str | None] = {}
+        self._being_read: Iterator[dict[str, bytes]] = iter(())
         self.has_tracker = bool(bugs)
         self.key = digest(settings.of_fixes, bugs.digest if bugs else None, sorted(c.hash for c in ignored))
         """For cached results that depend on what a fix is."""
+
+    def start_reading(self, commits: Sequence[Commit], crew: Crew) -> None:
+        """Have the workers read these commits' messages, while this process does something else."""
+        held = self._stage.holds(commit.hash for commit in commits)
+        unread = [(c.hash, c.message) for c in commits if c.has_own_change and c.hash not in held]
+        starts = range(0, len(unread), _MESSAGES_PER_TASK)
+        self._being_read = crew.run(_claims, (unread[start : start + _MESSAGES_PER_TASK] for start in starts))
 
     def among(self, commits: Sequence[Commit]) -> dict[Commit, str]:
         """The fixes, in the order given, each with its evidence. Each commit is judged on its own."""
@@ -108,16 +118,18 @@ class Fixes:
     def _read_messages(self, commits: Sequence[Commit]) -> None:
         if not (unread := [commit for commit in commits if commit not in self._claims]):
             return
-        said = self._stage.read(commit.hash for commit in unread)
-        fresh = {c.hash: messages.claim(c.message).encode() for c in unread if c.hash not in said}
+        for fresh in self._being_read:
+            self._stage.write(fresh)
+        self._claims |= dict.fromkeys(unread)
+        eligible = [c for c in unread if c.parents and c.has_own_change and c not in self._ignored]
+        said = self._stage.read(commit.hash for commit in eligible)
+        fresh = _claims([(commit.hash, commit.message) for commit in eligible if commit.hash not in said])
         self._stage.write(fresh)
         said |= fresh
-        for commit in unread:
+        for commit in eligible:
             self._claims[commit] = self._claim(commit, said[commit.hash].decode())
 
     def _claim(self, commit: Commit, said: str) -> str | None:
-        if not (commit.parents and commit.has_own_change) or commit in self._ignored:
-            return None
         if (by_settings := self._settings.says_fix(commit.hash, commit.message)) is not None:
             return "settings" if by_settings else None
         if not self.bugs:
@@ -125,6 +137,10 @@ class Fixes:
         if self.bugs.named_in(commit.message):
             return "tracker"
         return said if said in ("revert", "trailer") else None
+
+
+def _claims(named_messages: list[tuple[str, str]]) -> dict[str, bytes]:
+    return {name: messages.claim(message).encode() for name, message in named_messages}
 
 
 def _bears_out(change: Change, claim: str | None) -> bool:

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from astonish.core.limits import BULK_FILES
@@ -57,6 +58,7 @@ class Versions:
         self._by_path: defaultdict[str, tuple[list[int], list[Version]]] = defaultdict(lambda: ([], []))
         self._steps: dict[Version, list[Step]] = {}
         self._parsed: set[Version] = set()
+        self._old_paths = cache(self._find_old_paths)
 
     def __getitem__(self, number: int) -> Version:
         return self._by_id[number - 1]
@@ -139,6 +141,11 @@ class Versions:
         old = version.file.old
         if found := self.at(parent, version.path) or (old and self.at(parent, old.path)):
             return found
-        (change,) = self._changes.between([(parent, version.commit)])
-        moved = [file.old for file in (*change.files, *change.renames) if file.path == version.path]
-        return self.at(parent, moved[0].path) if moved and moved[0] else None
+        old_path = self._old_paths(parent, version.commit).get(version.path)
+        return self.at(parent, old_path) if old_path else None
+
+    def _find_old_paths(self, parent: Commit, merge: Commit) -> dict[str, str]:
+        """For each file that a merge holds under another path than this parent does, the parent's path."""
+        (change,) = self._changes.between([(parent, merge)])
+        files = (*change.files, *change.renames)
+        return {file.path: file.old.path for file in files if file.old and file.old.path != file.path}
