@@ -12,7 +12,8 @@ from astonish.mining.rows import FunctionRow
 from astonish.risk.features.sizes import Sizes, packed_size
 from astonish.risk.labels import why_unlabelled
 
-_FILES_PER_BATCH = 250
+_FEWEST_BATCHES = 16  # so that all cores end together
+_LEAST_FILES, _MOST_FILES = 100, 1000  # in a batch
 
 
 class Summary(NamedTuple):
@@ -67,6 +68,8 @@ class Summaries:
 
     def _batches(self, with_code: bool) -> Iterator[_Batch]:
         clone, requests, files = self._history.clone.lent(), list[_Request](), 0
+        total = sum(len(change.files) for change in self._changes)
+        room = min(max(total // _FEWEST_BATCHES, _LEAST_FILES), _MOST_FILES)
         for change in self._changes:
             assert change.commit
             request = _Request(
@@ -77,7 +80,7 @@ class Summaries:
             )
             requests.append(request)
             files += len(change.files)
-            if files >= _FILES_PER_BATCH or change is self._changes[-1]:
+            if files >= room or change is self._changes[-1]:
                 yield _Batch(clone, requests, with_code)
                 requests, files = [], 0
 

@@ -9,6 +9,7 @@ import numpy as np
 from astonish.core.arrays import Array
 from astonish.syntax.decoding import as_utf8
 
+_WHITE_SPACE = b" \t\r\f"
 _TRUE_RUN = re.compile(b"\1\1*")  # in the bytes of an array of booleans
 
 
@@ -52,7 +53,10 @@ class Source:
 
     def squeezed_rows(self) -> list[bytes]:
         """Each row without its white space."""
-        return self.text.translate(None, b" \t\r\f").split(b"\n")
+        return self.text.translate(None, _WHITE_SPACE).split(b"\n")
+
+    def squeezed_row(self, row: int) -> bytes:
+        return self.row(row).translate(None, _WHITE_SPACE)
 
     def row(self, row: int) -> bytes:
         return self.text[self.line_starts[row] : self.line_starts[row + 1]].removesuffix(b"\n")

@@ -22,6 +22,7 @@ _MOST_FILES, _MOST_LINES = 300, 300  # searched for a moved line, and compared w
 _FEWEST_RENAMED_LINES = 3
 
 Words = Counter[int]  # a line's tokens, without separators
+_NO_WORDS = Words()
 Excused = Callable[[Commit], bool]  # the commits to look past
 
 
@@ -44,11 +45,16 @@ class _Side:
     def __init__(self, code: Code) -> None:
         self._code = code
         self._number = {row: number for number, row in enumerate(code.lines["row"].tolist())}
+        self._words: dict[int, Words] = {}
 
     def words(self, row: int) -> Words:
+        """The words on a row. Callers share them, and must not change them."""
         if (number := self._number.get(row)) is None:
-            return Words()
-        return Words(filter(None, self._symbols[self._starts[number] : self._starts[number + 1]].tolist()))
+            return _NO_WORDS
+        if row not in self._words:
+            symbols = self._symbols[self._starts[number] : self._starts[number + 1]]
+            self._words[row] = Words(filter(None, symbols.tolist()))
+        return self._words[row]
 
     def texts(self, rows: Iterable[int]) -> list[tuple[int, int]]:
         """The text and the row, for those rows that say enough to be known again."""
@@ -104,6 +110,7 @@ class Trails:
     def __init__(self, changes: Changes, versions: Versions, origins: Origins) -> None:
         self._changes, self._versions, self._origins = changes, versions, origins
         self.lines_of = lru_cache(maxsize=1000)(_edited_lines)
+        self._rewrite_at = lru_cache(maxsize=10_000)(self._find_rewrite)
         self._deleted_by = lru_cache(maxsize=500)(self._index_deleted)
         self._words_deleted_by = lru_cache(maxsize=100)(self._list_deleted)
 
@@ -127,13 +134,8 @@ class Trails:
         for _ in range(_LONGEST_TRAIL):
             if place is None:
                 return
-            lines, replaced = self.lines_of(place.version), self._replaced(place)
-            words = lines.written(place.row)
-            earlier = self.lines_of(replaced.version).removed(replaced.row) if replaced else Words()
-            gained, lost = words - earlier, earlier - words
-            is_moved = replaced is not None and not (gained or lost) and place.row not in lines.source
-            is_refactoring = is_moved or lines.is_substitution(gained, lost)
-            yield Rewrite(place, gained, lost, is_first=not replaced, is_refactoring=is_refactoring)
+            rewrite, replaced = self._rewrite_at(place)
+            yield rewrite
             place = replaced and self.origin(self._before(replaced), excused)
 
     def past_moves(self, line: Place, excused: Excused) -> Place | None:
@@ -142,6 +144,17 @@ class Trails:
         while place and (moved := self._moved_from(place)):
             place = self.origin(self._before(moved), excused)
         return place
+
+    def _find_rewrite(self, place: Place) -> tuple[Rewrite, Place | None]:
+        """What the commit that wrote a line did to it, and the line that it replaced."""
+        lines, replaced = self.lines_of(place.version), self._replaced(place)
+        gained, lost = lines.written(place.row), _NO_WORDS
+        if replaced:
+            earlier = self.lines_of(replaced.version).removed(replaced.row)
+            gained, lost = gained - earlier, earlier - gained
+        is_moved = replaced is not None and not (gained or lost) and place.row not in lines.source
+        is_refactoring = is_moved or lines.is_substitution(gained, lost)
+        return Rewrite(place, gained, lost, is_first=not replaced, is_refactoring=is_refactoring), replaced
 
     def _before(self, removed: Place) -> Place:
         """Go from a row that a version's edit removed to that row in the version before."""
@@ -182,22 +195,25 @@ class Trails:
     def _most_like(self, place: Place) -> Place | None:
         """The likest of the lines that its commit deleted, if any is much like it."""
         words = self.lines_of(place.version).written(place.row)
-        if words.total() < _FEWEST_MOVED_WORDS:
+        if (size := words.total()) < _FEWEST_MOVED_WORDS:
             return None
         found, best = None, _LEAST_LIKENESS
-        for other, removed in self._words_deleted_by(place.version.commit):
-            shared = sum(min(words[word], other[word]) for word in words.keys() & other.keys())
-            if (likeness := 2 * shared / (words.total() + other.total())) > best:
-                found, best = removed, likeness
+        for other, other_size, removed in self._words_deleted_by(place.version.commit):
+            common = words.keys() & other.keys()
+            most_shared = size - (len(words) - len(common))  # it lacks each other word at least once
+            if 2 * min(most_shared, other_size) / (size + other_size) > best:
+                shared = sum(min(words[word], other[word]) for word in common)
+                if (likeness := 2 * shared / (size + other_size)) > best:
+                    found, best = removed, likeness
         return found
 
-    def _list_deleted(self, commit: Commit) -> list[tuple[Words, Place]]:
+    def _list_deleted(self, commit: Commit) -> list[tuple[Words, int, Place]]:
+        """Each line that a commit deleted: its words, how many they are, and its place."""
         places = self._deleted_by(commit).values()
-        return (
-            [(self.lines_of(p.version).removed(p.row), p) for p in places]
-            if len(places) <= _MOST_LINES
-            else []
-        )
+        if len(places) > _MOST_LINES:
+            return []
+        lines = ((self.lines_of(place.version).removed(place.row), place) for place in places)
+        return [(words, words.total(), place) for words, place in lines]
 
     def _index_deleted(self, commit: Commit) -> dict[int, Place]:
         changed = [v for v in self._versions.of(commit) if v.file.old and not v.file.is_only_renamed]

@@ -1,7 +1,7 @@
 """What became of each line that a fix took away: the line most like it among those that the fix wrote."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -46,7 +46,7 @@ class Successors:
         if successor := pairing.successors.get(row):
             action = Action.MOVED if successor.is_moved else Action.CHANGED
             return Clue.of(action, place, version, successor.row)
-        arrival = self._arrivals.get(pairing.old[row]) if pairing.is_telling(row) else None
+        arrival = self._arrivals.get(pairing.old(row)) if pairing.is_telling(row) else None
         if arrival and arrival.version is not version:
             return Clue.of(Action.MOVED, place, *arrival)
         return Clue.of(Action.REMOVED, place, version, None)
@@ -59,7 +59,7 @@ class Successors:
             pairing = self._pairing(version)
             taken = {successor.row for successor in pairing.successors.values()}
             for row in sorted(pairing.written - taken):
-                found.setdefault(pairing.new[row], Place(version, row))
+                found.setdefault(pairing.new(row), Place(version, row))
         return found
 
 
@@ -71,15 +71,24 @@ class _Pairing:
 
     def __init__(self, version: Version, lines: EditedLines) -> None:
         file, edit = version.file, version.edit
-        self.old, self.new = (file.source(side).squeezed_rows() for side in (file.old, file.new))
+        self._file = file
         self.written: set[int] = set(edit.written["row"].tolist())
         self._edit, self._sources, self._removed = edit, lines.source, set(edit.removed["row"].tolist())
-        self._old_words, self._new_words = cache(lines.removed), cache(lines.written)
+        self._old_words, self._new_words = lines.removed, lines.written
         self._hunks = [(range(*hunk[:2]), range(*hunk[2:])) for hunk in edit.hunks.tolist()]
         self.successors: dict[int, _Successor] = {}
         self._pair_echoes()
         self._pair_by_likeness()
         self._pair_joined_and_split()
+
+    @cached_property
+    def old(self) -> Callable[[int], bytes]:
+        """Gives an old row without its white space."""
+        return cache(self._file.source(self._file.old).squeezed_row)
+
+    @cached_property
+    def new(self) -> Callable[[int], bytes]:
+        return cache(self._file.source(self._file.new).squeezed_row)
 
     def is_telling(self, old_row: int) -> bool:
         return self._old_words(old_row).total() >= _FEWEST_WORDS
@@ -90,14 +99,14 @@ class _Pairing:
         for row, old_row in reversed(self._edit.echoes.tolist()):
             if old_row not in self._removed:
                 self.successors[old_row] = _Successor(row, is_moved=False)
-            elif old_row in moved or self.old[old_row] == self.new[row]:
+            elif old_row in moved or self.old(old_row) == self.new(row):
                 self.successors[old_row] = _Successor(row, is_moved=True)
 
     def _pair_by_likeness(self) -> None:
         taken = set()
         for _, is_across_hunks, _, old_row, row in sorted([*self._rewrites(), *self._copies()]):
             if old_row not in self.successors and row not in taken:
-                is_moved = is_across_hunks and self.old[old_row] == self.new[row]
+                is_moved = is_across_hunks and self.old(old_row) == self.new(row)
                 self.successors[old_row] = _Successor(row, is_moved)
                 taken.add(row)
 
@@ -124,11 +133,14 @@ class _Pairing:
 
     def _copies(self) -> Iterator[_Pair]:
         """Pairs of the same text, however far apart. They sort after like pairs that are near."""
+        telling = list(filter(self.is_telling, sorted(self._removed)))
+        if not (telling and self.written):
+            return
         rows_of: defaultdict[bytes, list[int]] = defaultdict(list)
         for row in sorted(self.written, reverse=True):
-            rows_of[self.new[row]].append(row)
-        for old_row in filter(self.is_telling, sorted(self._removed)):
-            if rows := rows_of[self.old[old_row]]:
+            rows_of[self.new(row)].append(row)
+        for old_row in telling:
+            if rows := rows_of[self.old(old_row)]:
                 yield _Pair(
                     unlikeness=1 - _LEAST_LIKENESS,
                     is_across_hunks=True,
@@ -175,6 +187,7 @@ class _Pairing:
         new_words = sum(map(self._new_words, more_rows), self._new_words(row))
         if bool(old_words) != bool(new_words):
             return 0.0
-        by_words = 2 * (old_words & new_words).total() / (old_words.total() + new_words.total() or 1)
-        text = b"".join(self.new[one] for one in (row, *more_rows))
-        return max(by_words, Indel.normalized_similarity(self.old[old_row], text))
+        shared = sum(min(old_words[word], new_words[word]) for word in old_words.keys() & new_words.keys())
+        by_words = 2 * shared / (old_words.total() + new_words.total() or 1)
+        text = b"".join(self.new(one) for one in (row, *more_rows))
+        return max(by_words, Indel.normalized_similarity(self.old(old_row), text))

@@ -22,7 +22,8 @@ def undone_deletion(
     for _ in range(_VERSIONS_SEARCHED):
         if current is None or not wanted:
             break
-        sought, deleted = _under_old_names(wanted, current.edit), _deleted(trails, current)
+        sought = _under_old_names(wanted, current.edit)
+        deleted = _deleted(trails, current) if len(current.edit.removed) >= len(sought) else {}
         if excused(current.commit) or not sought.keys() <= deleted.keys():
             wanted, current = sought, versions.before(current)
         elif branch := _taken_from_branch(versions, current):
