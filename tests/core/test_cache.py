@@ -28,9 +28,9 @@ from astonish.__main__ import main
 from astonish.cli import risk
 from astonish.history.edits import analysis
 from astonish.history.git import diffs
-from astonish.history.szz import tracing
+from astonish.history.szz import inducing
 from contextlib import nullcontext
-analysis._BATCH_WORK, diffs._COMMITS_PER_SAVE, tracing._FIXES_PER_SAVE = 300_000, 30, 2
+analysis._MOST_BATCH_WORK, diffs._COMMITS_PER_SAVE, inducing._FIXES_PER_SAVE = 300_000, 30, 2
 stage, number, path = sys.argv[1:]
 def stop(name, done, total):
     if name == stage and total > 25 and done > total / 2:
@@ -196,7 +196,7 @@ def test_a_killed_runs_scratch_files_go_and_a_live_ones_stay(repo):
 
 def test_jobs_and_batch_sizes_change_nothing(project, tmp_path, monkeypatch):
     expected = cold(project, tmp_path, jobs=1, top=0)
-    monkeypatch.setattr(analysis, "_BATCH_WORK", 500_000)
+    monkeypatch.setattr(analysis, "_MOST_BATCH_WORK", 500_000)
     monkeypatch.setattr(diffs, "_COMMITS_PER_SAVE", 7)
     monkeypatch.setattr(tallies, "_BATCH_BYTES", 3000)
     assert assess(project, jobs=2, top=0) == expected

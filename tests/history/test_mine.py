@@ -1,10 +1,12 @@
 import csv
+import time
 
 import pyarrow.parquet
 import pytest
 from repos import CALCULATOR
 
 from astonish import AstonishError, mine
+from astonish.mining import export, summaries
 
 
 def changes(repo, *columns, **options):
@@ -127,3 +129,27 @@ def test_bulk_imports_are_counted_and_are_never_fixes(repo):
     repo.commit("Fix everything", {f"m{n}.py": f"v = {n}\n" for n in range(101)} | {"vendor/x.py": "x = 1\n"})
     mined = mine(repo)
     assert (mined.bulk_commits, len(mined.tables["fixes"]), mined.files_left_out) == (1, 0, {"vendored": 1})
+
+
+def test_workers_and_the_cache_change_no_table(repo, tmp_path, monkeypatch):
+    repo.commit("Start", {"calc.py": CALCULATOR, "other.py": CALCULATOR})
+    for number, (old, new) in enumerate([("a + b", "a - b"), ("count", "size"), ("a - b", "b + a")] * 2):
+        repo.edit("Fix the sum", "calc.py" if number < 3 else "other.py", old, new)
+    monkeypatch.setenv("ASTONISH_CACHE", str(tmp_path / "alone"))
+    expected = mine(repo, jobs=1, code=True).tables
+    assert expected["features"]["renamed"].to_pylist()[2] > 0
+
+    monkeypatch.setenv("ASTONISH_CACHE", str(tmp_path / "shared"))
+    monkeypatch.setattr(export, "_COMMITS_WORTH_A_WORKER", 1)
+    monkeypatch.setattr(summaries, "_LEAST_FILES", 1)
+    collect = summaries.Summaries.collect
+
+    def once_the_worker_has_its_share(self):
+        self._history.clone.crew._started[1].result()
+        time.sleep(0.05)
+        return collect(self)
+
+    monkeypatch.setattr(summaries.Summaries, "collect", once_the_worker_has_its_share)
+    assert mine(repo, jobs=2, code=True).tables == expected
+    monkeypatch.setattr(summaries.Summaries, "collect", collect)
+    assert mine(repo, jobs=1, code=True).tables == expected

@@ -155,7 +155,7 @@ def with_directives(code: Code, source: Source, directives: Sequence[Directive])
     tokens["width"] = np.minimum(ends - starts, 65535)
     terms["exact"], terms["start"], terms["leaf_start"], terms["leaf_end"] = exact, starts, starts, ends
 
-    own_rows = sorted({*rows.tolist()}.difference(code.lines["row"].tolist()))
+    own_rows = np.array(sorted({*rows.tolist()}.difference(code.lines["row"].tolist())), np.int32)
     own_lines = np.zeros(len(own_rows), LINE)
     own_lines["row"], own_lines["words"] = own_rows, 1
     lines = _inserted(code.lines, code.lines["row"].searchsorted(own_rows), own_lines)

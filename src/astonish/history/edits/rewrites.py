@@ -62,8 +62,8 @@ def rewrites_of(edit: Edit, delta: CodeDelta, old: Source, new: Source, reader: 
     found = []
     for old_start, old_end, new_start, new_end in edit.hunks.tolist():
         old_rows, new_rows = range(old_start, old_end), range(new_start, new_end)
-        gone, come = _on(removed, old_rows), _on(written, new_rows)
-        if gone or come:
+        taken, given = _on(removed, old_rows), _on(written, new_rows)
+        if taken or given:
             neighbours = (
                 _first_text(new, range(new_start - 1, -1, -1)),
                 _first_text(new, range(new_end, new.rows)),
@@ -71,8 +71,8 @@ def rewrites_of(edit: Edit, delta: CodeDelta, old: Source, new: Source, reader: 
             rewrite = Rewrite(
                 old_rows=old_rows,
                 new_rows=new_rows,
-                removed=gone,
-                written=come,
+                removed=taken,
+                written=given,
                 function=_around(kept, old_rows, new_rows),
                 neighbours=neighbours,
             )
