@@ -38,6 +38,7 @@ SAVED = {
     "unicode.tsv": separated("\t").encode("utf-16"),
     "alone.csv": separated(";", ["code"]).encode(),
     "packed.csv.gz": gzip.compress(separated().encode()),
+    "pasted.csv": separated().replace(" ", "\xa0").encode(),
     "rows.ndjson": "\n".join(json.dumps({"Code": code}) for code in CODES).encode(),
 }
 
@@ -85,7 +86,7 @@ def test_series_strings_and_corpora(tmp_path):
 
 
 def test_languages_as_people_name_them():
-    table = {"code": ["int a;", "let a", "var a = 1", "a = 1"], "Lang": ["C++", "JS", "golang", None]}
+    table = {"code": ["int a;", "let a", "var a = 1", "a = 1"], "Lang": ["C++", "JS", "\uff27olang.", None]}
     loaded = load_corpus(table | {"path": [None, None, None, "a/b.rb"]})
     assert loaded.corpora.keys() == {"cpp", "javascript", "go", "ruby"}
     assert stats({"code": CODES, "language": ["en"] * 3}, language="Python3").results[0].files == 3

@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
+from unicodedata import normalize
 
 from astonish.core.errors import AstonishError
 from astonish.core.frames import cells_of
@@ -177,7 +178,7 @@ def language_named(name: str) -> str:
     from pygments.lexers import find_lexer_class_by_name
     from pygments.util import ClassNotFound
 
-    name = "".join(name.lower().split())
+    name = "".join(normalize("NFKC", name).lower().split()).rstrip(".")
     if name != TEXT and not is_language(name):
         with suppress(ClassNotFound):
             return next(filter(is_language, find_lexer_class_by_name(name).aliases), name)

@@ -48,6 +48,7 @@ def encode_snippets(snippets: Sequence[str], language: str, entries: Sequence[En
 
 
 def _tidied(snippet: str) -> bytes:
+    snippet = snippet.replace("\xa0", " ")  # as code that was pasted from a page has
     if "\r" in snippet or snippet.startswith("\ufeff"):
         snippet = Source.of(snippet.encode(errors="replace")).text.decode()
     return (textwrap.dedent(snippet) if snippet[:1].isspace() else snippet).encode(errors="replace")
