@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -19,7 +20,22 @@ from astonish.corpus.blocks import in_functions, within_limit
 from astonish.corpus.layout import laid_out
 from astonish.measures.comparison.results import views_of
 
-DESIGNS = {"Random halves": 0.5, "A random fifth against the rest": 0.2}
+
+class Design(NamedTuple):
+    share: float = 0.5  # of the functions, in the second group
+    functions: int = 200
+    trials: int = 200
+    is_planted: bool = False
+    is_paired: bool = False
+
+
+DESIGNS = {
+    "Random halves": Design(),
+    "A random fifth against the rest": Design(share=0.2),
+    "Planted": Design(trials=20, is_planted=True),
+    "Planted, in more functions": Design(functions=2000, trials=20, is_planted=True),
+    "Planted, paired": Design(trials=20, is_planted=True, is_paired=True),
+}
 
 
 def renamed(code, random):
@@ -42,41 +58,32 @@ def is_found(language, trial):
     return [not gap.low <= 0 <= gap.high for gap in views_of(result.differences[0]).values()]
 
 
-def trials(functions, options, design, count):
-    for seed in range(count):
-        random = np.random.default_rng([seed, len(design)])
-        drawn = [
-            functions[index] for index in random.choice(len(functions), options.functions, replace=False)
-        ]
-        cut = int(len(drawn) * DESIGNS.get(design, 0.5))
+def trials(functions, name):
+    design = DESIGNS[name]
+    for seed in range(design.trials):
+        random = np.random.default_rng([seed, len(name)])
+        drawn = [functions[index] for index in random.choice(len(functions), design.functions, replace=False)]
+        cut = int(len(drawn) * design.share)
         first, second = drawn[cut:], drawn[:cut]
-        if design not in DESIGNS:
-            second = [renamed(code, random) for code in (first if "paired" in design else second)]
-        yield first, second, seed, "paired" in design
+        if design.is_planted:
+            second = [renamed(code, random) for code in (first if design.is_paired else second)]
+        yield first, second, seed, design.is_paired
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("source", type=Path)
     parser.add_argument("language")
-    parser.add_argument("--functions", type=int, default=200)
-    parser.add_argument("--trials", type=int, default=200)
+    parser.add_argument("--only", nargs="+", choices=DESIGNS)
     options = parser.parse_args()
     corpus = astonish.load_corpus(options.source, options.language).corpora[options.language]
     corpus = in_functions(corpus).without_duplicates()
     functions = [text for text, _ in laid_out(corpus.take(np.flatnonzero(within_limit(corpus, 500))))]
-    few = max(options.trials // 10, 1)
-    print("| Groups | Trials | Found on all tokens | At equal length | On content tokens |")
-    for design, count in (
-        dict.fromkeys(DESIGNS, options.trials) | {"Planted": few, "Planted, paired": few}
-    ).items():
-        found = list(
-            run_all(partial(is_found, options.language), trials(functions, options, design, count), None)
-        )
-        print(
-            f"| {design} | {count} | {' | '.join(f'{share:.1%}' for share in np.mean(found, axis=0))} |",
-            flush=True,
-        )
+    print("| Groups | Functions | Trials | Found on all tokens | At equal length | On content tokens |")
+    for name in options.only or DESIGNS:
+        found = list(run_all(partial(is_found, options.language), trials(functions, name), None))
+        shares = " | ".join(f"{share:.1%}" for share in np.mean(found, axis=0))
+        print(f"| {name} | {DESIGNS[name].functions:,} | {len(found)} | {shares} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -22,6 +22,7 @@ from astonish.models.catalogue import chosen_model
 from astonish.models.mixture.project import project_model
 from astonish.models.protocol import Model, NextTokenModel, Spec
 from astonish.syntax.detection import is_language
+from astonish.syntax.languages import as_lexed
 from astonish.syntax.source import Source
 
 _PARTIAL_WORD = re.compile(r"[\w$]*")  # matched backwards from the cursor
@@ -114,6 +115,8 @@ def complete(
     before, below = "\n".join([*rows[: line - 1], rows[line - 1][: column - 1]]), "\n".join(rows[line:])
 
     chosen, name = chosen_model(model, seed), found.file.as_posix()
+    if not isinstance(chosen, Spec) and chosen.language == as_lexed(found.language):
+        found = found._replace(language=(language := chosen.language))
     if not isinstance(chosen, Spec) and chosen.language not in (None, found.language):
         raise AstonishError(f"the model is for {chosen.language}, and {path} is {found.language}")
     around = None

@@ -14,7 +14,7 @@ from astonish.corpus.arrays import TEXT
 from astonish.corpus.table_files import TABLE_ENDINGS, UNREAD_TABLE_ENDINGS
 from astonish.corpus.treebanks import TREEBANKS, treebank_of
 from astonish.syntax.detection import is_language, language_of, language_of_file, needs_content
-from astonish.syntax.languages import LANGUAGES
+from astonish.syntax.languages import LANGUAGES, as_lexed
 from astonish.syntax.paths import Layout
 
 TABLE = "table"
@@ -72,6 +72,8 @@ def choose(
     has_source = any(kind not in (None, TEXT, TABLE) for kind in kinds.values())
     for name, kind in kinds.items():
         kind = language if ending and name.lower().endswith(ending) else kind
+        if kind and language == as_lexed(kind):
+            kind = language
         if kind is None or (kind == TABLE and (has_source or language == TEXT)):
             continue
         if kind != TABLE and (kind != language if language else kind == TEXT and has_source):

@@ -20,6 +20,7 @@ from astonish.corpus.sampling import some_folders
 from astonish.corpus.sources import Code, sort_out
 from astonish.corpus.text import encode_text, read_text
 from astonish.syntax.antlr import AntlrParser
+from astonish.syntax.languages import BY_LEXER, as_lexed
 
 if TYPE_CHECKING:
     import pyarrow
@@ -94,7 +95,10 @@ def load_corpus(
     no language are in `language`, or else in `assumed_language`. With `most_bytes`, only some of
     the folders are read.
     """
-    language = language_named(language) if isinstance(language, str) else language
+    if isinstance(language, str) and not language.endswith(BY_LEXER):
+        language = language_named(language)
+    if assumed_language and assumed_language.endswith(BY_LEXER) and not isinstance(language, AntlrParser):
+        language = as_lexed(language.removesuffix(BY_LEXER)) if language else assumed_language
     columns, asked = (
         Columns(*(None if name is None else str(name) for name in (column, group, context, label))),
         name_of(language),

@@ -15,6 +15,7 @@ from astonish.core.text import shortened
 from astonish.corpus.arrays import TEXT, Corpus
 from astonish.corpus.table_files import read_table
 from astonish.syntax.detection import is_language, language_of
+from astonish.syntax.languages import as_lexed
 
 if TYPE_CHECKING:
     import pyarrow
@@ -188,4 +189,6 @@ def language_named(name: str) -> str:
 def language_of_row(snippet: Snippet, asked: str | None, assumed: str | None) -> str | None:
     """The language that a row names; or else the one asked for, its path's, or the model's."""
     by_path = language_of(snippet.path) if snippet.path and not asked else None
+    if snippet.language and asked == as_lexed(snippet.language):
+        return asked
     return snippet.language or asked or (by_path if by_path and is_language(by_path) else assumed)

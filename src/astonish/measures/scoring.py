@@ -17,6 +17,7 @@ from astonish.measures.lines import Lines, ScoredFunction, ScoredLine
 from astonish.measures.scores import GivenRows, Scored, Scores
 from astonish.models.catalogue import chosen_scorer
 from astonish.models.protocol import Model, Scorer, Spec
+from astonish.syntax.languages import BY_LEXER
 
 
 def score(
@@ -69,7 +70,13 @@ def score(
         corpora = [corpus]
     needs_project = isinstance(chosen, Spec) and any(map(_lies_in_a_project, corpora))
     only = corpora[0].language if needs_project and len(corpora) == 1 and not is_given(project) else None
-    projects = load_project(project, loaded.paths if needs_project else [], language or only, jobs, progress)
+    projects = load_project(
+        project,
+        loaded.paths if needs_project else [],
+        known if known and known.endswith(BY_LEXER) else language or only,
+        jobs,
+        progress,
+    )
     scored = []
     for part in (part for corpus in corpora for part in _files_and_rows(corpus)):
         near = projects.get(part.language) if is_given(project) or _lies_in_a_project(part) else None

@@ -29,7 +29,7 @@ from astonish.models.protocol import (
     Scorer,
     Spec,
 )
-from astonish.syntax.languages import LANGUAGES, record_of
+from astonish.syntax.languages import LANGUAGES, as_lexed
 
 if TYPE_CHECKING:
     from astonish.models.mixture.model import MixtureModel
@@ -167,11 +167,10 @@ def load_model(path: StrPath) -> Model:
             )
         if facts["format"] < FORMAT:
             raise ValueError(f"no release wrote format {facts['format']}")
-        if record_of(facts["language"]).was_lexed and not facts.get("is_parsed"):
-            raise AstonishError(
-                f"{path} was trained before {facts['language']} had a grammar, and counts other tokens; "
-                "make it again with `astonish train`"
-            )
+        if "is_parsed" not in facts and any(
+            facts["language"] == one.former_lexer for one in LANGUAGES.values()
+        ):
+            facts["language"] = as_lexed(facts["language"])  # it was trained before there was a grammar
         stored = Spec(**facts["spec"])
         task = "masked" if stored.masked else "next"
         spec = Spec.of(

@@ -11,7 +11,7 @@ from astonish.core.arrays import Array, compiled
 from astonish.core.limits import MAX_NESTING, MAX_SOURCE_BYTES, MINIFIED_LINE_BYTES
 from astonish.syntax.dialects import DIALECTS, dialect_of
 from astonish.syntax.generated import says_generated
-from astonish.syntax.languages import LANGUAGES
+from astonish.syntax.languages import BY_LEXER, LANGUAGES
 from astonish.syntax.source import Source
 
 SCRIPT = "script"
@@ -140,7 +140,7 @@ def why_unscorable(path: str) -> str | None:
 
 def is_language(name: str) -> bool:
     """Whether source can be read in the language of this name."""
-    return name in LANGUAGES or name in _lexer_names()
+    return name in LANGUAGES or name in _lexer_names() or name.endswith(BY_LEXER)
 
 
 @cache

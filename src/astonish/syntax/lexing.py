@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from astonish.core.arrays import Array
-from astonish.syntax.languages import Role
+from astonish.syntax.languages import BY_LEXER, Role
 from astonish.syntax.source import Source
 
 _END_OF_BLOCK = re.compile(rb"\n[ \t]{0,4}(?:\};?|end;?|fi|done|')\n\n")
@@ -38,6 +38,7 @@ def _role(kind: Any) -> Role:
 
 def lex(source: Source, language: str) -> tuple[Array, Array, Array]:
     """The role, start and end of each token. Comments are dropped, and a string is one token."""
+    language = language.removesuffix(BY_LEXER)
     parts = [
         _lex_piece(source.text[start:end], language) + np.array([0, start, start], np.int32)
         for start, end in _pieces(source.text, language)

@@ -8,7 +8,7 @@ import numpy as np
 
 from astonish.core.arrays import Array
 from astonish.corpus.vocabulary import RESERVED, Vocabulary
-from astonish.syntax.languages import LANGUAGES, grammar
+from astonish.syntax.languages import BY_LEXER, LANGUAGES, grammar
 
 SYNTAX, NAME, NUMBER, STRING = range(4)
 PLAIN, OPENS, CLOSES, SEPARATES, ENDS_STATEMENT = range(5)
@@ -39,7 +39,9 @@ class Shapes(NamedTuple):
 
 @cache
 def _keywords(language: str) -> frozenset[bytes]:
-    language = language.partition(" (")[0]  # another parser's name may follow
+    language = (
+        language if language.endswith(BY_LEXER) else language.partition(" (")[0]
+    )  # less a parser's name
     if language not in LANGUAGES:
         return frozenset(RESERVED)
     kinds = grammar(LANGUAGES[language])

@@ -17,7 +17,18 @@ from astonish.syntax.languages import (
 )
 from astonish.syntax.languages.records.language import Language, Role, grammar, kinds_of, name_hashes, roles
 
-__all__ = ["LANGUAGES", "Language", "Role", "grammar", "kinds_of", "name_hashes", "record_of", "roles"]
+__all__ = [
+    "BY_LEXER",
+    "LANGUAGES",
+    "Language",
+    "Role",
+    "as_lexed",
+    "grammar",
+    "kinds_of",
+    "name_hashes",
+    "record_of",
+    "roles",
+]
 
 # A language's place goes into the hashes of its nodes, so a new one comes last.
 _RECORDS = (
@@ -41,6 +52,7 @@ _RECORDS = (
     components.SVELTE,
 )
 LANGUAGES = {language.name: language for language in _RECORDS}
+BY_LEXER = " (Pygments)"  # after a lexer's name, makes a language that is lexed although it has a grammar
 
 _UNPARSED = Language(name="", grammar="")
 
@@ -48,3 +60,8 @@ _UNPARSED = Language(name="", grammar="")
 def record_of(language: str) -> Language:
     """A language's record. One without a grammar has only the defaults."""
     return LANGUAGES.get(language, _UNPARSED)
+
+
+def as_lexed(language: str) -> str:
+    """The name under which a language's files are read as a release read them, before it had a grammar."""
+    return (record_of(language).former_lexer or language) + BY_LEXER

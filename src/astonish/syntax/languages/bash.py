@@ -102,4 +102,5 @@ BASH = Language(
     traits=Traits(
         brackets_are_optional=True, results_are_statuses=True, variable_in_strings=r"\$\{?([A-Za-z_]\w*)"
     ),
+    former_lexer="bash",
 )

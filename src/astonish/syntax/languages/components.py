@@ -40,6 +40,7 @@ VUE = replace(
     snippet_wrappers=(BARE,),
     layout=_LAYOUT,
     flow=None,
+    former_lexer="html",
 )
 VUE_WITH_JSX = replace(
     VUE,

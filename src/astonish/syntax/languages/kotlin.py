@@ -356,7 +356,7 @@ KOTLIN = Language(
     overloads=True,
     mask=Mask(_for_the_grammar, _hidden_tokens, skips_after_errors=True),
     snippet_wrappers=(BARE, IN_A_CLASS),
-    was_lexed=True,
+    former_lexer="kotlin",
     naming=_Naming(),
     layout=_LAYOUT,
     locals=_Locals(),

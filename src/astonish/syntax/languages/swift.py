@@ -337,7 +337,7 @@ SWIFT = Language(
     comments="comment multiline_comment shebang_line",
     mask=Mask(_without_empty_tuples, _skipped_tokens, skips_after_errors=True),
     snippet_wrappers=(BARE, IN_A_CLASS),
-    was_lexed=True,
+    former_lexer="swift",
     naming=_Naming(),
     layout=_LAYOUT,
     directives=Directives((anywhere(rb"\A// *swift-tools-version.*"),)),

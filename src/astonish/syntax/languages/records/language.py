@@ -77,7 +77,7 @@ class Language:
     mask: Mask | None = None
     snippet_wrappers: tuple[tuple[str, str], ...] = (BARE,)  # to try around a function that has no file
     opening_tag: str = ""  # a snippet that begins with it is a whole file
-    was_lexed: bool = False  # by a release, whose stored models therefore count other tokens
+    former_lexer: str = ""  # by which a release read it, and whose tokens that release's models count
     naming: Naming = field(default_factory=Naming)
     layout: Layout = field(default_factory=Layout)  # what a formatter may change
     directives: Directives = field(default_factory=Directives)  # the comments that act
