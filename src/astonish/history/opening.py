@@ -70,8 +70,8 @@ class LentClone:
             open_crew(jobs=1) as crew,
         ):
             edits = Edits(self.objects, cache, Gaps(self.repository, self.objects), crew, silent)
-            edits.read_ahead(pairs)
-            yield Contents(edits.edit, edits.delta, read_blob, renamed_locals=edits.renamed_locals)
+            with edits.in_memory(pairs):
+                yield Contents(edits.edit, edits.delta, read_blob, renamed_locals=edits.renamed_locals)
 
 
 class History:

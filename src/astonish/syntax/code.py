@@ -158,12 +158,12 @@ def with_directives(code: Code, source: Source, directives: Sequence[Directive])
     own_rows = np.array(sorted({*rows.tolist()}.difference(code.lines["row"].tolist())), np.int32)
     own_lines = np.zeros(len(own_rows), LINE)
     own_lines["row"], own_lines["words"] = own_rows, 1
-    lines = _inserted(code.lines, code.lines["row"].searchsorted(own_rows), own_lines)
+    lines = _inserted(code.lines, code.lines["row"].searchsorted(own_lines["row"]), own_lines)
     line_of = lines["row"].searchsorted(rows)
     np.add.at(lines["tokens"], line_of, 1)
     for name in ("text", "signature"):
         np.add.at(lines[name], line_of, exact.astype(np.uint64))
-    places = code.terms["start"].searchsorted(starts)
+    places = code.terms["start"].searchsorted(terms["start"])
     tokens, terms = _inserted(code.tokens, places, tokens), _inserted(code.terms, places, terms)
     return Code(lines, tokens, code.nodes, terms, tree=code.tree)
 

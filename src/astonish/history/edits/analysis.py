@@ -26,9 +26,10 @@ NOT_A_SCRIPT = "an executable in no known language"
 
 # Work is counted in bytes of a parsed file that changed a little.
 _WORK_PER_EDIT, _WHOLE_FILE_FACTOR = 30_000, 10
-_LEAST_BATCH_WORK, _MOST_BATCH_WORK = 1_500_000, 48_000_000
+_LEAST_BATCH_WORK, _MOST_BATCH_WORK = 1_500_000, 32_000_000
 _BATCHES_IN_THE_REST = 10  # batches shrink with the work that is left, so that all cores end together
 _PAIRS_IN_STEP = 50  # that go through each step together, which keeps its code in the processor's cache
+_BYTES_IN_STEP = 1_000_000
 _KEPT_VERSIONS = 24  # branches take turns at a file, and merges return to its older versions
 
 
@@ -138,7 +139,7 @@ def _in_steps(pairs: list[Pair], sources: Mapping[str, Source]) -> Iterator[list
     for pair in pairs:
         step.append(pair)
         size += sum(len(sources[blob].text) for blob in pair.blobs if blob in sources)
-        if len(step) == _PAIRS_IN_STEP or size > MAX_SOURCE_BYTES:
+        if len(step) == _PAIRS_IN_STEP or size > _BYTES_IN_STEP:
             yield step
             step, size = [], 0
     yield step

@@ -1,6 +1,7 @@
 """The edit between any two blobs, computed when first asked for and then kept in the cache."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 
 from astonish.core.cache import Cache
@@ -36,10 +37,19 @@ class Edits:
         self._compute([pair for pair in wanted if _edit_key(pair) not in held], with_renamed_locals)
         self._ready.update(wanted)
 
-    def read_ahead(self, pairs: list[Pair]) -> None:
-        """Take these into memory for good, which is quicker than reading them one by one."""
+    @contextmanager
+    def in_memory(self, pairs: list[Pair]) -> Iterator[None]:
+        """Hold these in memory for a while, which is quicker than reading them one by one."""
         self.prepare(pairs)
-        self._in_memory |= self._stage.read([*map(_edit_key, pairs), *map(_delta_key, pairs)])
+        ahead = self._stage.read([*map(_edit_key, pairs), *map(_delta_key, pairs)])
+        self._in_memory |= ahead
+        try:
+            yield
+        finally:
+            for key in ahead:
+                del self._in_memory[key]
+            self.edit.cache_clear()
+            self.delta.cache_clear()
 
     def _edit(self, pair: Pair) -> Edit:
         return Edit.from_bytes(self._packed(pair, _edit_key(pair)))
