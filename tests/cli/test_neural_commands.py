@@ -30,7 +30,7 @@ def test_train_score_and_embed(tmp_path):
     )
     (tmp_path / "mine.csv").write_text("a,b\n")
     assert (
-        "holds no embeddings"
+        "is not a file of embeddings"
         in astonish("embed", source, "--model", model, "--output", tmp_path / "mine.csv").stderr
     )
 

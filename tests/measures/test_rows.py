@@ -174,10 +174,10 @@ def test_results_suit_a_notebook(mix, tmp_path):
         rows.shaded(5)
 
 
-def test_the_top_lines_are_no_lone_brackets(tmp_path):
+def test_the_top_lines_are_no_lone_brackets_or_keywords(tmp_path):
     (tmp_path / "a.js").write_text(
-        "".join(f"function f{n}(a) {{\n  g([a,\n    {n}\n  ]);\n}}\n" for n in range(4))
+        "".join(f"function f{n}(a) {{\n  g([a,\n    {n}\n  ]);\n  return;\n}}\n" for n in range(4))
     )
     lines = score(tmp_path, top=15).lines
     assert len(lines) == 12
-    assert all(any(word.isalnum() for word, _ in line.tokens) for line in lines)
+    assert {line.code for line in lines} >= {"function f0(a) {", "g([a,", "3"}

@@ -54,7 +54,9 @@ def compare(
 ) -> None:
     """Say whether some code is more natural than other code.
 
-    Examples: astonish compare v1.0 v2.0; astonish compare solutions.csv --by author --pair task
+    Example: astonish compare v1.0 v2.0
+
+    Example: astonish compare solutions.csv --by author --pair task
     """
     from astonish.report.comparison import comparison_lines
 

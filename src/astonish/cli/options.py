@@ -70,7 +70,7 @@ ModelFile = Annotated[
     typer.Option(
         "--model",
         metavar="FILE",
-        help="A trained model, hf:NAME, or cache, mix or tree fitted to the project.",
+        help="A trained model, hf:NAME, or cache, mix or tree with the project's counts.",
     ),
 ]
 Project = Annotated[

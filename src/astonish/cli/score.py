@@ -66,7 +66,9 @@ def score(
 
     With no model, each file is scored by the rest of its project, and each row by the rest of its table.
 
-    Examples: astonish score src/parser.py; astonish score functions.csv --output scores.csv
+    Example: astonish score src/parser.py
+
+    Example: astonish score functions.csv --output scores.csv
     """
     from astonish.measures.scores import check_destination
 

@@ -11,12 +11,10 @@ from astonish.core.text import finite
 from astonish.corpus.arrays import TEXT, Corpus
 from astonish.corpus.trees import common_ancestors, node_of_token
 from astonish.models.protocol import Bits
-from astonish.syntax.code import Category
 from astonish.syntax.languages import LANGUAGES, grammar
 
 _TOKEN_BITS_CAP = 20.0  # for z: a long new string is one surprise
 _PRIOR_LINES = 20  # a rare kind of line borrows from the rest
-_CLOSING_WORDS = (b"end", b"fi", b"done", b"esac")  # as good as brackets
 
 
 @dataclass(frozen=True)
@@ -26,6 +24,7 @@ class ScoredLine:
     bits: float | None  # None when a token had probability 0
     z: float
     kind: str
+    code: str  # without comments
     tokens: list[tuple[str, float | None]]
 
 
@@ -53,19 +52,17 @@ class Lines:
         )
         self._stop = np.append(self._first[1:], len(corpus.tokens))
         self._kind = np.zeros(len(self._first), np.intp)
-        self._is_bracket = np.zeros(len(self._first), bool)
+        self._is_bare = np.zeros(len(self._first), bool)
         if corpus.language != TEXT:
             self._stop[np.searchsorted(self._stop, corpus.starts[1:])] -= 1  # END is no part of a line
             nodes = node_of_token(corpus)
             self._kind = corpus.label[common_ancestors(corpus.up, nodes[self._first], nodes[self._stop - 1])]
-            closes = np.isin(corpus.tokens, corpus.vocabulary.numbers_of(_CLOSING_WORDS))
-            says_nothing = (corpus.category == Category.SEPARATOR.value) | closes
-            self._is_bracket = np.logical_and.reduceat(says_nothing, self._first)
+            self._is_bare = ~np.logical_or.reduceat(corpus.counted(content_only=True), self._first)
         mean = capped / (self._stop - self._first)
         usual = np.array([mean.sum(), np.einsum("i,i", mean, mean)]) / len(mean)
         self._z = z_by_kind(mean, self._kind, norms_by_kind(mean, self._kind, 0, usual, _PRIOR_LINES))
-        # Where a block ends may be a surprise, but there is nothing on that line to look at.
-        self._z[self._is_bracket] = np.minimum(self._z[self._is_bracket], 0)
+        # A lone bracket or keyword may be a surprise, but its line has nothing to look at.
+        self._z[self._is_bare] = np.minimum(self._z[self._is_bare], 0)
 
     @property
     def bits(self) -> float:
@@ -76,20 +73,21 @@ class Lines:
         return len(self._first)
 
     def lines(self, sort: str, top: int) -> Iterator[ScoredLine]:
-        """The `top` lines, which are never lone brackets; or with 0, all lines."""
+        """The `top` lines, which all have a name or a literal; or with 0, all lines."""
         corpus, keys = self._corpus, self._z if sort == "z" else self._total
-        listed = np.flatnonzero(~self._is_bracket) if top else np.arange(len(keys))
+        listed = np.flatnonzero(~self._is_bare) if top else np.arange(len(keys))
         kinds = grammar(LANGUAGES[corpus.language]) if corpus.language in LANGUAGES else None
         for index in listed[_highest(keys[listed], top)].tolist():
             span = slice(self._first[index], self._stop[index])
-            words = (
+            words = [
                 corpus.vocabulary[token].decode(errors="replace") for token in corpus.tokens[span].tolist()
-            )
+            ]
             yield ScoredLine(
                 path=corpus.entries[np.searchsorted(corpus.starts, span.start, "right") - 1].path,
                 line=int(corpus.line[span.start]),
                 bits=finite(self._total[index]),
                 z=round(float(self._z[index]), 3),
+                code=_spaced(words, corpus.gap[span], corpus.language == TEXT),
                 kind=(kinds and kinds.node_kind_for_id(int(self._kind[index]))) or "line",
                 tokens=[
                     (word, finite(bits, 3))
@@ -128,6 +126,15 @@ class Lines:
                 tokens=int(tokens[place]),
                 z=float(z[place]),
             )
+
+
+def _spaced(words: list[str], gaps: Array, is_text: bool) -> str:
+    """A line's tokens, with one space wherever there was any."""
+    if is_text:
+        return " ".join(words[:-1])  # the last is the end of the sentence
+    return "".join(
+        f" {word}" if gap else word for word, gap in zip(words, gaps.tolist(), strict=True)
+    ).lstrip()
 
 
 def _highest(keys: Array, top: int) -> Array:

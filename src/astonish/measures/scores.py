@@ -1,6 +1,6 @@
 """What `score` returns: bits for each row or file, line, function and token."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -123,8 +123,7 @@ class Scores(Result):
             html.append(html_table(self.to_arrow()))
         else:
             for line in self.lines[:_SHOWN_LINES]:
-                tokens = ((f" {word}", bits) for word, bits in line.tokens)
-                html += [html_note(f"{line.path}:{line.line}, z = {line.z:.1f}"), shaded(tokens)]
+                html += [html_note(f"{line.path}:{line.line}, z = {line.z:.1f}"), shaded(_with_spaces(line))]
             html.append(html_note(LEGEND))
         return "".join(html) + self._notes_html()
 
@@ -136,6 +135,15 @@ class Scores(Result):
         if part == "tokens":
             return pyarrow.concat_tables(_tokens_table(one, self.given) for one in self.scored)
         return super()._table(part)
+
+
+def _with_spaces(line: ScoredLine) -> Iterator[tuple[str, float | None]]:
+    """A line's tokens, each with any space that stands before it."""
+    start = 0
+    for word, bits in line.tokens:
+        piece = word if line.code.startswith(word, start) else f" {word}"
+        start += len(piece)
+        yield piece, bits
 
 
 def check_destination(path: Path, part: str = "rows") -> None:

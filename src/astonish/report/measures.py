@@ -219,7 +219,7 @@ def _surprising_lines(scores: "Scores") -> Iterator[str]:
     )
     yield f"\n{'z':>6}{'bits':>9}  Line{listed}"
     for line in scores.lines:
-        code = printable(" ".join(word for word, _ in line.tokens))
+        code = printable(line.code)
         yield f"{line.z:6.1f}{_bits(line.bits, 0):>9}  {printable(line.path)}:{line.line}"
         yield f"{'':19}{code if len(code) <= _CODE_WIDTH else code[:_CODE_WIDTH] + '...'}"
     if scores.functions:
