@@ -1,6 +1,7 @@
 """Array types, compiled loops, and a compact byte form for arrays."""
 
 import sys
+import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib import import_module
@@ -110,14 +111,25 @@ def places(ordered: Array, wanted: Array) -> Array:
     return np.where(ordered[found] == wanted, found, -1)
 
 
+class _Codecs(threading.local):
+    """Each thread's compressor and decompressor. Making one takes longer than packing a small array."""
+
+    def __init__(self) -> None:
+        self.compress = zstandard.ZstdCompressor(level=1).compress
+        self.decompress = zstandard.ZstdDecompressor().decompress
+
+
+_CODECS = _Codecs()
+
+
 def pack(*arrays: Array) -> bytes:
     sizes = np.array([array.nbytes for array in arrays], np.int64)
-    return zstandard.compress(b"".join([sizes.tobytes(), *(array.tobytes() for array in arrays)]), 1)
+    return _CODECS.compress(b"".join([sizes.tobytes(), *(array.tobytes() for array in arrays)]))
 
 
 def unpack(packed: bytes, dtypes: Sequence[np.dtype[Any]]) -> list[Array]:
     """Undo `pack`, giving flat arrays."""
-    data = bytearray(zstandard.decompress(packed))  # writable, so that Numba sees one array type
+    data = bytearray(_CODECS.decompress(packed))  # writable, so that Numba sees one array type
     arrays, offset = [], 8 * len(dtypes)
     for dtype, size in zip(dtypes, np.frombuffer(data, np.int64, len(dtypes)).tolist(), strict=True):
         arrays.append(np.frombuffer(data, dtype, size // dtype.itemsize, offset))

@@ -33,5 +33,6 @@ def as_utf8(content: bytes) -> bytes:
 
 def _telling_words(content: bytes) -> bytes:
     """The sample for the detector. Plain code would drown it, and an edit to that could change the answer."""
-    words = [word for word in dict.fromkeys(_FOREIGN_WORD.findall(content)) if not _SIGN.fullmatch(word)]
+    foreign = b"\n".join(line for line in content.split(b"\n") if not line.isascii())
+    words = [word for word in dict.fromkeys(_FOREIGN_WORD.findall(foreign)) if not _SIGN.fullmatch(word)]
     return b" ".join(word * 2 if _LONE_KANJI.fullmatch(word) else word for word in words)

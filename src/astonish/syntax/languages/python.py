@@ -23,7 +23,7 @@ from astonish.syntax.constructs import (
     Try,
     Variables,
 )
-from astonish.syntax.directives import Directives, anywhere, batch_options, coding_line, cython_options
+from astonish.syntax.directives import Directives, batch_options, coding_line, cython_options
 from astonish.syntax.languages.records.language import Language
 from astonish.syntax.languages.records.locals import Locals
 from astonish.syntax.languages.records.naming import Naming
@@ -131,8 +131,24 @@ _LAYOUT = Layout(
 )
 
 
-# An f-string alone is no docstring, since its holes run.
-_lone_f_strings = anywhere(rb"""(?:\A|[\n:;])[ \t]*+((?i:r?[ft]r?)("{3}|'{3}|"|')(?s:\\.|[^\\])*?\2)""")
+_LONE_F_STRING = re.compile(rb"""(?:\A|[\n:;])[ \t]*+((?i:r?[ft]r?)("{3}|'{3}|"|')(?s:\\.|[^\\])*?\2)""")
+# The end of its prefix and its quote, read from the quote. A pattern that begins with plain text is quick.
+_F_QUOTES = [re.compile(quote + rb"(?:(?<=[fFtT].)|(?<=[fFtT][rR].))") for quote in (b'"', b"'")]
+
+
+def _lone_f_strings(text: bytes) -> Iterator[tuple[int, int]]:
+    """The f-strings that stand alone. They are no docstrings, since their holes run."""
+    end = 0
+    for quote in sorted(found.start() for pattern in _F_QUOTES for found in pattern.finditer(text)):
+        start = quote
+        while start and text[start - 1] in b"fFtTrR \t":
+            start -= 1
+        start = max(start - 1, 0)  # at what may end the statement before
+        if start >= end and (found := _LONE_F_STRING.match(text, start)):
+            end = found.end()
+            yield found.span(1)
+
+
 _DIRECTIVES = Directives((coding_line, cython_options, batch_options, _lone_f_strings))
 
 _FLOW = Flow(
