@@ -20,6 +20,7 @@ from astonish.syntax.source import Source
 from astonish.syntax.tree import Lineage, SyntaxTree, flatten
 
 NODE_KINDS = 1024  # no grammar has more
+_ROWS_OF_A_RECOVERY = 10  # on each side of an error, that may bear on how the parser gets over it
 
 
 class Hunk(NamedTuple):
@@ -88,8 +89,8 @@ class Document:
     ) -> tuple["Document", list[range]]:
         """The next version, and its rows that may read differently though their text is the same.
 
-        Recovery from errors depends on what was reused, so if `exact` a text with errors is parsed afresh.
-        `known` is that version, if it was read before.
+        Recovery from errors depends on what was reused, so if `exact` a text with an error near the edit
+        is parsed afresh. `known` is that version, if it was read before.
         """
         record = record_of(self.language)
         has_markup = record.mask is not None and record.mask.hides_markup
@@ -108,12 +109,18 @@ class Document:
             old_tree.edit(start, start + old_last - old_first, new_last, point, old_end_point, new_last_point)
             hunk_ends.append((old_last, new_last))
         parser = _parser(record)
-        tree = None if exact and self.has_error else parser.parse(masked.text, old_tree)
-        if tree is not None and _may_skip_text(tree, record):
-            return known or Document.of(source, self.language), [range(source.rows)]
-        if tree is None or (exact and tree.root_node.has_error):
+        edited_rows = [range(hunk.new_start, hunk.new_end) for hunk in (*hunks, *remasked)]
+        tree, moved = None, []
+        if not (exact and _has_error_near(old_tree, edited_rows)):
+            tree = parser.parse(masked.text, old_tree)
+            if _may_skip_text(tree, record):
+                return known or Document.of(source, self.language), [range(source.rows)]
+            moved = _changed_rows(old_tree, tree)
+        if tree is None or (
+            exact and any(_has_error_near(one, edited_rows + moved) for one in (old_tree, tree))
+        ):
             tree = known.syntax if known and not isinstance(known.syntax, Code) else parser.parse(masked.text)
-        moved = [range(part.start_point[0], part.end_point[0] + 1) for part in old_tree.changed_ranges(tree)]
+            moved = _changed_rows(old_tree, tree)
         moved += _rows_with_new_beginnings(self.syntax.root_node, tree.root_node, hunk_ends)
         moved += [range(hunk.new_start, hunk.new_end) for hunk in remasked]
         return Document(self.language, source, tree, masked), moved
@@ -156,6 +163,23 @@ class Document:
 
 def _may_skip_text(tree: tree_sitter.Tree, language: Language) -> bool:
     return language.mask is not None and language.mask.skips_after_errors and tree.root_node.has_error
+
+
+def _changed_rows(edited: tree_sitter.Tree, parsed: tree_sitter.Tree) -> list[range]:
+    return [range(part.start_point[0], part.end_point[0] + 1) for part in edited.changed_ranges(parsed)]
+
+
+def _has_error_near(tree: tree_sitter.Tree, rows: Sequence[range]) -> bool:
+    pending = [tree.root_node] if tree.root_node.has_error else []
+    while pending:
+        node = pending.pop()
+        first, last = node.start_point[0] - _ROWS_OF_A_RECOVERY, node.end_point[0] + _ROWS_OF_A_RECOVERY
+        if any(first <= span.stop and span.start <= last for span in rows):
+            inner = [child for child in node.children if child.has_error]
+            if node.is_error or not inner:  # a missing token may have no node of its own
+                return True
+            pending += inner
+    return False
 
 
 def _rows_with_new_beginnings(
