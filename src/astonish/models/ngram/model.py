@@ -13,14 +13,14 @@ from astonish.core.jobs import worker_count
 from astonish.corpus.arrays import Corpus
 from astonish.corpus.vocabulary import END, START, UNKNOWN, Vocabulary
 from astonish.models.ngram.estimation import Level, estimate
-from astonish.models.ngram.tables import CONTEXT, FREE, WORD, contexts_of, find, insert
+from astonish.models.ngram.tables import CONTEXT, FREE, WORD, contexts_of, find, insert, with_contexts
 from astonish.models.protocol import Bits, Described, Spec
 from astonish.models.spelling import Speller
 
 # The rest of a row, as floats. Its place is the n-gram's number; the top order has no back-off column.
 _PROBABILITY, _BACKOFF = 2, 3
 _LOAD = 0.7
-_BLOCK = 1 << 14
+_BLOCK = 1 << 16
 LIKELY_PER_ORDER = 40
 
 
@@ -183,10 +183,9 @@ class NgramModel(Described):
 @compiled
 def _raise_order(log_probability: Array, contexts: Array, places: Array, below: Array, table: Array) -> None:
     """Take the longer n-gram's probability where there is one, and otherwise pay its context's back-off."""
-    backoffs, choices = np.zeros(2, np.float32), np.zeros(2, np.float32)
-    for gram in range(len(places)):
+    choices = np.zeros(2, np.float32)
+    for gram in with_contexts(contexts):
         # Both are read and one is picked by its index, since a branch here could not be guessed.
-        backoffs[1] = below[np.uint32(max(contexts[gram], 0)), _BACKOFF]
-        choices[0] = log_probability[gram] + backoffs[np.uint8(contexts[gram] >= 0)]
+        choices[0] = log_probability[gram] + below[np.uint32(contexts[gram]), _BACKOFF]
         choices[1] = table[np.uint32(max(places[gram], 0)), _PROBABILITY]
         log_probability[gram] = choices[np.uint8(places[gram] >= 0)]

@@ -7,7 +7,7 @@ from astonish.corpus.vocabulary import END, START
 
 CONTEXT, WORD = range(2)
 FREE = -1
-AHEAD = 24  # n-grams whose rows are being fetched; a large table is in no cache
+AHEAD = 64  # n-grams whose rows are being fetched; a large table is in no cache
 
 
 @compiled
@@ -53,17 +53,41 @@ def insert(table: Array, rows: Array) -> Array:
 
 
 @compiled
+def with_contexts(contexts: Array) -> Array:
+    """The places where there is a context."""
+    found, count = np.empty(len(contexts) + 1, np.uint32), np.uint64(0)
+    for gram in range(len(contexts)):  # all are written and only some kept, to spare a branch
+        found[count] = gram
+        count += np.uint64(contexts[gram] >= 0)
+    return found[:count]
+
+
+@compiled
 def find(table: Array, contexts: Array, words: Array) -> Array:
-    """Each n-gram's row, or -1; -1 too where the context is."""
-    wanted, homes, count = np.empty(len(words), np.uint32), np.zeros(len(words) + AHEAD, np.uint32), 0
-    for gram in range(len(words)):  # all are written, and only some kept, to spare a branch
-        wanted[count], homes[count] = gram, home(contexts[gram], words[gram], len(table))
-        count += contexts[gram] >= 0
-    places = np.full(len(words), -1, np.int32)
+    """Each n-gram's row, or -1; -1 too where the context is.
+
+    All searches take one step in each round, and those that go on are queued for the next. So there is no
+    branch for the processor to guess, and it fetches many rows at once.
+    """
+    wanted = with_contexts(contexts)
+    slots, count = np.zeros(len(wanted) + AHEAD, np.uint32), len(wanted)
     for turn in range(count):
-        prefetch(table, homes[turn + AHEAD])
-        prefetch(table, homes[turn + AHEAD] + 3)  # a search often runs on into the next line of the cache
-        gram = wanted[turn]
-        slot = probe(table, int(np.int64(homes[turn])), contexts[gram], words[gram])
-        places[gram] = slot if table[slot, CONTEXT] != FREE else -1
+        slots[turn] = home(contexts[wanted[turn]], words[wanted[turn]], len(table))
+    places = np.full(len(words), -1, np.int32)
+    goes_on = np.empty(count, np.bool_)
+    while count:
+        for turn in range(count):
+            prefetch(table, slots[np.uint64(turn + AHEAD)])
+            gram, slot = wanted[turn], slots[turn]
+            context = table[slot, CONTEXT]
+            is_found = (context == contexts[gram]) & (table[slot, WORD] == words[gram])
+            places[gram], goes_on[turn] = (slot + 1) * is_found - 1, (context != FREE) & (not is_found)
+        queued = np.uint64(0)
+        for turn in range(count):
+            wanted[queued], slots[queued] = (
+                wanted[turn],
+                slots[turn] + 1 if slots[turn] + 1 < len(table) else 0,
+            )
+            queued += np.uint64(goes_on[turn])
+        count = int(np.int64(queued))
     return places
