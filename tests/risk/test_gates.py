@@ -96,7 +96,7 @@ def test_every_format_says_what_was_passed_over_and_gives_it_no_risk(repo, name)
     assert "did not judge 1 file" in result.stderr
 
 
-@pytest.mark.parametrize("name", ["json", "sarif", "github", "markdown"])
+@pytest.mark.parametrize("name", ["text", "json", "sarif", "github", "markdown"])
 def test_code_that_does_not_parse_is_named(repo, name):
     repo.commit("Start", {"calc.py": CALCULATOR})
     repo.commit("Break", {"broken.py": "def f(:\n    return ]\n"})
@@ -104,6 +104,24 @@ def test_code_that_does_not_parse_is_named(repo, name):
     assert (
         json.loads(printed)["partly_parsed"] == ["broken.py"] if name == "json" else "only in part" in printed
     )
+
+
+@pytest.mark.parametrize("command", [["check"], ["risk", "HEAD"]])
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.py", "x = 1\ny = 2\nz = ]\n"),
+        ("a.vue", '<template><p/></template>\n\n<script lang="coffee">\nf = -> 1\n</script>\n'),
+    ],
+)
+def test_a_gate_warns_of_a_file_that_was_parsed_only_in_part(repo, command, path, text):
+    repo.commit("Start", {"calc.py": CALCULATOR})
+    repo.commit("Add more", {path: text})
+    arguments = [*command, "-C", str(repo.path), "--fail-on=any"]
+    result = CliRunner().invoke(app, [*arguments, "--format=brief"])
+    assert result.exit_code == 0
+    assert f"The first faulty line is at {path}:3." in " ".join(result.stderr.split())
+    assert f"rejects some code): {path}" in CliRunner().invoke(app, arguments).stdout
 
 
 def test_one_review_is_written_in_every_format(repo, tmp_path):

@@ -118,3 +118,19 @@ def test_a_string_left_open_across_two_scripts_has_no_tokens_inside_it():
 )
 def test_a_language_has_its_own_places_for_tests(path, expected):
     assert is_product(path) == expected
+
+
+@pytest.mark.parametrize(
+    ("language", "markup"),
+    [
+        ("svelte", '<p class="btn btn-sm%s{x}">a</p>'),
+        ("svelte", "<p>{a}%s{b}</p>"),
+        ("svelte", "<p>{a}%s, b</p>"),
+        ("vue", "<p>{{ a }}%s{{ b }}</p>"),
+        ("vue", "<p>Hello%s<b>you</b></p>"),
+        ("vue", "<p><b>Hello</b>%syou</p>"),
+    ],
+)
+def test_whether_text_has_white_space_is_code_and_how_much_is_layout(language, markup):
+    assert edit_of(language, markup % " ", markup % "").changes_code
+    assert not edit_of(language, markup % " ", markup % "\n    ").changes_code

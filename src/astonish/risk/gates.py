@@ -1,6 +1,6 @@
 """What a gate must have read before it may pass."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from astonish.core.errors import AstonishError
 from astonish.core.findings import Unscored
@@ -11,6 +11,9 @@ from astonish.history.edits.analysis import MISSING
 from astonish.history.under_review import UnderReview
 from astonish.risk.project import Project
 from astonish.risk.rules.undoes_fix import UndoesFix
+from astonish.syntax.outline.files import Outline
+
+_MOST_PLACES = 10
 
 
 def with_the_whole(subject: UnderReview) -> list[Change]:
@@ -62,7 +65,25 @@ def gate_warnings(
         found.append(f"The gate did not judge {counted(len(unscored), 'file')}, listed as not scored.")
     if UndoesFix.id in rules and changes and project.past.is_cut_short(changes[-1]):
         found.append(f"The gate on {UndoesFix.id} cannot know the fixes that this shallow clone lacks.")
+    if rules:
+        judged = [subject.whole] if subject.whole else subject.changes
+        faulty = [change for change in judged if any(file.edit.has_error for file in change.files)]
+        edited = [one for change in faulty for one in project.reading(change).files]
+        found += parse_warnings(one.new for one in edited if one.file.edit.has_error)
     return found or _nothing_to_judge(subject, changes)
+
+
+def parse_warnings(files: Iterable[Outline]) -> list[str]:
+    """A gate's warning about those of the files that were parsed only in part, if there are any."""
+    rows = {file.path: file.document.first_faulty_row for file in files if file.document.has_error}
+    if not rows:
+        return []
+    places = [f"{path}:{row + 1}" for path, row in rows.items()]
+    more = f" and {len(places) - _MOST_PLACES:,} more" if len(places) > _MOST_PLACES else ""
+    return [
+        f"The rules may not have seen all of {counted(len(places), 'file')}, parsed only in part. "
+        f"The first faulty line is at {', '.join(places[:_MOST_PLACES])}{more}."
+    ]
 
 
 def _nothing_to_judge(subject: UnderReview, changes: Sequence[Change]) -> list[str]:

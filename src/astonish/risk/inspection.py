@@ -20,6 +20,7 @@ from astonish.history.kinds import Kinds
 from astonish.history.opening import History, open_clone
 from astonish.history.under_review import uncommitted_work
 from astonish.risk.findings import replaced_code, shown_and_dismissed, with_dismissal
+from astonish.risk.gates import parse_warnings
 from astonish.risk.project import Project
 from astonish.risk.rule_choice import enabled_rules, gated_rules
 from astonish.risk.rules import RULES
@@ -77,6 +78,10 @@ def check(
                 for rule in rules
                 for finding in rule.inspect(snapshot)
             ]
+            faulty = [
+                file for file in files.values() if file.language in LANGUAGES and file.document.has_error
+            ]
+        warnings = parse_warnings(faulty) if gated else []
         all_findings.sort(key=lambda finding: (finding.line.path, finding.line.line))
         findings, dismissed = shown_and_dismissed(all_findings, settings)
         return Inspection(
@@ -84,7 +89,8 @@ def check(
             findings=findings,
             dismissed=dismissed,
             unscored=unread,
-            warnings=history.warnings(is_narrowed=bool(scope.patterns)),
+            partly_parsed=[file.path for file in faulty],
+            warnings=[*warnings, *history.warnings(is_narrowed=bool(scope.patterns))],
             rules={rule.id: rule.documentation for rule in rules},
             fail_on=gated,
             replaced=replaced_code(findings, lambda path: files[path].source),

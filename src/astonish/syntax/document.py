@@ -58,7 +58,27 @@ class Document:
 
     @property
     def has_error(self) -> bool:
-        return isinstance(self.syntax, tree_sitter.Tree) and self.syntax.root_node.has_error
+        """Whether the grammar rejects some of the code, or a script is in a language that it cannot read."""
+        if not isinstance(self.syntax, tree_sitter.Tree):
+            return False
+        return self.syntax.root_node.has_error or self._first_unread is not None
+
+    @property
+    def first_faulty_row(self) -> int:
+        """Where the first code is that was not parsed. Only for a document that has an error."""
+        assert isinstance(self.syntax, tree_sitter.Tree)
+        node = self.syntax.root_node
+        offsets = [] if self._first_unread is None else [self._first_unread]
+        if node.has_error:
+            while faulty := next((child for child in node.children if child.has_error), None):
+                node = faulty
+            offsets.append(node.start_byte)
+        return min(self.source.text.count(b"\n", 0, min(offsets)), self.source.rows - 1)
+
+    @cached_property
+    def _first_unread(self) -> int | None:
+        mask = record_of(self.language).mask
+        return mask.first_unread(self.source.text) if mask else None
 
     @cached_property
     def directives(self) -> list[Directive]:

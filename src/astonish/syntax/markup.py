@@ -21,9 +21,17 @@ _SCRIPT = re.compile(
 )
 _LANGUAGE = re.compile(rb"""\s(?:lang|type)\s*=\s*["']?(?:\w+/)?([\w+-]+)""")
 _JAVASCRIPT = frozenset(b"js jsx ts tsx javascript typescript module babel".split())
+_DATA = frozenset(b"json ld+json importmap speculationrules html plain template x-template".split())
 _FREE_IN_FORM = frozenset(b"html css scss less postcss pcss".split())
 _PREFORMATTED = (b"pre", b"textarea", b"script")
 _VOID = frozenset(b"area base br col embed hr img input link meta source track wbr".split())
+_INLINE = frozenset(
+    b"a abbr b cite code del em i ins kbd label mark q s small span strong sub sup time u".split()
+)
+_BLOCK_HOLES = (b"{#", b"{:", b"{/", b"{@const", b"{@debug")  # they show nothing
+
+TOUCHING = "template_substitution"
+"""The kind of a token that follows text with no white space between, which shows on the page."""
 
 # Within a URL or a pattern, these marks begin no comment.
 _COMMENT = rb"(?<![^\s{])(?://[^\n]*|/\*.*?(?:\*/|\Z))"
@@ -65,6 +73,15 @@ def only_scripts(text: bytes) -> tuple[bytes, Array]:
     return blanked(text, spans)
 
 
+def first_unread_script(text: bytes) -> int | None:
+    """Where the first script is that is code, but neither JavaScript nor TypeScript."""
+    for found in _SCRIPT.finditer(text):
+        is_script = found["code"] and not found["code"].isspace()
+        if is_script and (_language_of(found["attributes"]) or b"js") not in _JAVASCRIPT | _DATA:
+            return found.start()
+    return None
+
+
 @dataclass(frozen=True)
 class Template:
     """A way of putting code among HTML. Text and class lists are cut into words, which may be wrapped."""
@@ -75,17 +92,29 @@ class Template:
 
     def tokens_in(self, text: bytes, at: int, end: int) -> Iterator[Token]:
         """The tokens between two offsets. Comments are dropped."""
+        end_of_text = -1  # of the last word, hole or inline element
         while found := self._in_text.search(text, at, end):
+            start = found.start()
+            touches = start == end_of_text
             if found.lastgroup == "tag":
-                yield "identifier", found.start(), found.start("tag")
+                is_inline, closes = found["tag"] in _INLINE, found[0].startswith(b"</")
+                yield (
+                    TOUCHING if touches and is_inline and not closes else "identifier",
+                    start,
+                    found.start("tag"),
+                )
                 yield "identifier", *found.span("tag")
                 at = yield from self._element(text, found, end)
+                is_text = is_inline and closes
             elif found.lastgroup == "hole":
-                at = yield from _hole(text, found.start(), end)
+                is_text = not text.startswith(_BLOCK_HOLES, start)
+                at = yield from _hole(text, start, end, touches and is_text)
             else:
-                at = found.end()
-                if found.lastgroup:
-                    yield "string", *found.span()
+                at, is_text = found.end(), found.lastgroup == "word"
+                if is_text:
+                    yield TOUCHING if touches else "string", start, at
+            if is_text:
+                end_of_text = at
 
     @cached_property
     def _in_text(self) -> re.Pattern[bytes]:
@@ -154,22 +183,24 @@ class Template:
 def _words(text: bytes, quote: bytes, has_holes: bool, at: int, end: int) -> Tokens:
     """The words and holes up to a closing quote."""
     word = re.compile(rb"[{%s]|[^\s{%s]+" % (quote, quote))
+    first = at
     while found := word.search(text, at, end):
+        touches = first < found.start() == at
         if found[0] == quote:
             return found.start()
         if has_holes and found[0] == b"{":
-            at = yield from _hole(text, found.start(), end)
+            at = yield from _hole(text, found.start(), end, touches)
         else:
             at = found.end()
-            yield "string", *found.span()
+            yield TOUCHING if touches else "string", *found.span()
     return end
 
 
-def _hole(text: bytes, start: int, end: int) -> Tokens:
+def _hole(text: bytes, start: int, end: int, touches: bool = False) -> Tokens:
     """The code from an opening brace to the one that closes it."""
     depth = 0
     for token in _all(_IN_CODE, text, start, end):
-        yield token
+        yield (TOUCHING, *token[1:]) if touches and not depth else token
         depth += {b"{": 1, b"}": -1}.get(text[token[1] : token[2]], 0)
         if not depth:
             return token[2]

@@ -102,7 +102,8 @@ class Masked:
                 while ends[span] <= start:
                     span += 1
                 if starts[span] < end:
-                    yield marks.get(text[start:end]) or kinds[kind], start, end
+                    mark = None if kind in language.mask.own_kinds else marks.get(text[start:end])
+                    yield mark or kinds[kind], start, end
 
 
 @cache

@@ -27,12 +27,13 @@ def terminal_lines(result: Inspection, is_short: bool = True) -> Iterator[Text]:
         yield Text(wording.HOW_TO_DISMISS, "dim")
     if isinstance(result, Review):
         yield from ranking_lines(result, is_short)
-    if result.unscored or result.notes:
+    if result.unscored or result.partly_parsed or result.notes:
         yield Text()
     if is_short:
         yield from (Text(sentence, "yellow") for sentence in wording.not_scored(result))
     else:
         yield from (Text(printable(f"Not scored ({f.reason}): {f.path}"), "yellow") for f in result.unscored)
+    yield from (Text(sentence, "yellow") for sentence in wording.partly_parsed(result))
     yield from (Text(printable(note), "dim") for note in result.notes)
 
 

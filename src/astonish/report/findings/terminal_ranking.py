@@ -74,9 +74,6 @@ def _body(review: Review, change: ChangeReview, room: _Room) -> Iterator[Text]:
         yield Text.assemble(f"{_INDENT}{percent(line.risk):>5}  deleted at ", (place, "blue"))
         for code in wording.deleted_code(line.deleted)[: room.deletions]:
             yield Text(f"{_INDENT * 2}- {code}", "red")
-    if change.parse_errors:
-        files = counted(len(change.parse_errors), "file")
-        yield Text(f"{_INDENT}{files} parsed only in part, which does not add to the risk", "dim")
 
 
 def _stop(stop: Stop, most_fixes: int | None) -> Iterator[Text]:

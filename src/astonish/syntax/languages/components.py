@@ -10,7 +10,7 @@ from dataclasses import replace
 from astonish.syntax.languages.javascript import TSX, TYPESCRIPT
 from astonish.syntax.languages.records.language import BARE, Mask
 from astonish.syntax.layout.notes import Notes, Site
-from astonish.syntax.markup import Template, only_scripts
+from astonish.syntax.markup import TOUCHING, Template, first_unread_script, only_scripts
 
 _ENDS_A_LIST = re.compile(rb"""\s*[}"']""")
 
@@ -25,8 +25,29 @@ def _quote(site: Site, notes: Notes) -> None:
     notes.spell(site.node, b'"')
 
 
+def _touching(site: Site, notes: Notes) -> None:
+    """Tell a token that touches the text before it from one that stands apart."""
+    notes.spell(site.node, b"touching " + notes.of(site.node))
+
+
+def _mask(template: Template) -> Mask:
+    return Mask(
+        only_scripts,
+        template.tokens_in,
+        hides_markup=True,
+        first_unread=first_unread_script,
+        own_kinds=(TOUCHING,),
+    )
+
+
 _LAYOUT = replace(
-    TYPESCRIPT.layout, rules={**TYPESCRIPT.layout.rules, "program/;": _semicolon, "program/'": _quote}
+    TYPESCRIPT.layout,
+    rules={
+        **TYPESCRIPT.layout.rules,
+        "program/;": _semicolon,
+        "program/'": _quote,
+        f"program/{TOUCHING}": _touching,
+    },
 )
 _VUE = Template(hole=b"{{", directives=(b":", b"@", b"#", b"v-"))
 _SVELTE = Template(hole=b"{", has_holes_in_tags=True)
@@ -36,7 +57,7 @@ VUE = replace(
     name="vue",
     extensions=".vue",
     auxiliary_paths=r"\.stor(?:y|ies)\.\w+$",
-    mask=Mask(only_scripts, _VUE.tokens_in, hides_markup=True),
+    mask=_mask(_VUE),
     snippet_wrappers=(BARE,),
     layout=_LAYOUT,
     flow=None,
@@ -49,6 +70,4 @@ VUE_WITH_JSX = replace(
     sign=r"""<script\s[^>]*lang=["']?[jt]sx|return\s*\(?\s*<\w.*(?:</|/>|\s[\w-]+=)""",
     strings=TSX.strings,
 )
-SVELTE = replace(
-    VUE, name="svelte", extensions=".svelte", mask=Mask(only_scripts, _SVELTE.tokens_in, hides_markup=True)
-)
+SVELTE = replace(VUE, name="svelte", extensions=".svelte", mask=_mask(_SVELTE))

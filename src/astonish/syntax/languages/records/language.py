@@ -33,6 +33,8 @@ class Mask(NamedTuple):
     tokens_in: Callable[[bytes, int, int], Iterator[tuple[str, int, int]]]  # a span's kinds, starts and ends
     skips_after_errors: bool = False  # the grammar may then leave text out of its tree, which is hidden too
     hides_markup: bool = False  # which rules leave alone, and in which an edit may change how any row reads
+    first_unread: Callable[[bytes], int | None] = lambda text: None  # where code of another language starts
+    own_kinds: tuple[str, ...] = ()  # a hidden token keeps these, even if it is spelled like a mark
 
 
 def blanked(text: bytes, spans: Sequence[tuple[int, int]]) -> tuple[bytes, Array]:
