@@ -113,6 +113,7 @@ def test_a_string_left_open_across_two_scripts_has_no_tokens_inside_it():
         ("okio/build.gradle.kts", False),
         ("Sources/Shop/Cart.swift", True),
         ("Tests/ShopTests/Fakes.swift", False),
+        ("Example-iOS/AppDelegate.swift", False),
         ("Shop Tests/Fakes.swift", False),
     ],
 )
@@ -134,3 +135,14 @@ def test_a_language_has_its_own_places_for_tests(path, expected):
 def test_whether_text_has_white_space_is_code_and_how_much_is_layout(language, markup):
     assert edit_of(language, markup % " ", markup % "").changes_code
     assert not edit_of(language, markup % " ", markup % "\n    ").changes_code
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "name"),
+    [
+        ("svelte", "<script>\nconst range = $derived.by(() => {\n  return 1\n})\n</script>\n", "range"),
+        ("swift", "class A {\n  lazy var box: Box = {\n    return Box()\n  }()\n}\n", "A.box"),
+    ],
+)
+def test_a_closure_that_gives_a_variable_its_value_has_its_name(language, text, name):
+    assert [function.name for function in parse(text, language).functions] == [name]

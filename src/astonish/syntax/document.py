@@ -165,7 +165,7 @@ class Document:
 
     def _remasked(self, source: Source, masked: Masked, hunks: Sequence[Hunk]) -> Iterator[Hunk]:
         """The rows between the hunks that the parser sees differently, since an edit moved a mask."""
-        if not (len(self.masked.spans) or len(masked.spans)):
+        if self.masked.text == self.source.text and masked.text == source.text:
             return
         old_row = new_row = 0
         for hunk in [*hunks, Hunk(self.source.rows, 0, source.rows, 0)]:

@@ -35,6 +35,8 @@ _is_tests = _names(
 )
 _may_be_auxiliary = _names(
     r"""_*(?:specs?|fixtures|e2e|docs?|documentation|examples?|samples?|demos?|bench(?:es|marks?)?
+    |(?:example|sample|demo)s?[-_ ]?(?:ios|macos|tvos|watchos|android|apps?)
+    |(?:ios|macos|tvos|watchos|android)[-_ ]?(?:example|sample|demo)s?
     |(?:oss[-_]?)?fuzz(?:ing|ers?|[-_]?targets)?)_*"""
 )
 _is_manifest = _names(

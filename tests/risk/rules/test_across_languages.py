@@ -100,3 +100,20 @@ def test_an_edit_of_style_is_not_held_against_a_copy(repo):
         sides(BODY)[0] + "  -|self.buffer.flush(data)\n  +|buffer.flush(data)\n",
     )
     assert reviewed(repo, {"a.swift": text, "b.swift": sides(text)[0]}) == []
+
+
+def test_a_dropped_guard_is_found_below_kotlin_that_the_grammar_lacks(repo):
+    text = """\
+        context(log: Logger) fun kind(a: Any) = when (a) {
+          is String if on -> 1
+          else -> 2
+        }
+        fun stop() {
+          open.close()
+        }
+        fun f(n: Int) {
+          -|if (n < 0) throw Bad()
+          send(n)
+        }
+    """
+    assert only(reviewed(repo, {"a.kt": text}), "dropped-check").line.function == "f"

@@ -193,3 +193,27 @@ def test_respelling_the_next_line_does_not_hide_a_lost_guard(repo):
         }
         """
     assert "`!candidates` is gone" in only(reviewed(repo, {"a.js": text}), "dropped-check").message
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "checked", "forced"),
+    [
+        (
+            "a.swift",
+            "func f(name: A) -> Int",
+            "guard let user = find(name) else { return 0 }",
+            "let user = find(name)!",
+        ),
+        (
+            "a.kt",
+            "fun f(name: A): Int",
+            "val user = repo.find(name) ?: return 0",
+            "val user = repo.find(name)!!",
+        ),
+    ],
+)
+def test_a_check_that_gives_way_to_force(repo, name, header, checked, forced):
+    text = f"{header} {{\n  -|{checked}\n  +|{forced}\n  return user.age\n}}\n"
+    finding = only(reviewed(repo, {name: text}), "dropped-check")
+    assert "find(name)` has a value is gone" in finding.message
+    assert applied(repo, finding) == sides(text)[0]

@@ -121,3 +121,11 @@ def test_properties_that_give_their_own_fields_are_no_copies(repo):
         + "        +|return unquote(self.parts.reference.host or DEFAULTS.empty.text)\n"
     )
     assert reviewed(repo, {"a.py": f"class Url:\n{edited}\n{getter.format('scheme', '')}"}, "Fix hosts") == []
+
+
+def test_a_copy_is_never_told_to_drop_its_guard(repo):
+    text = NEW.replace("    data =", "    -|if not self.is_open:\n        -|return self.reopen()\n    data =")
+    findings = reviewed(repo, {"sync.py": text, "aio.py": asynchronous(sides(text)[0])})
+    (finding,) = [one for one in findings if one.rule == "missed-copy"]
+    assert finding.message == "This removes a check that is still in its twin `read` at aio.py:2."
+    assert finding.suggestion is None

@@ -206,3 +206,30 @@ def test_a_part_of_a_fix_counts_if_it_decides_something_and_goes_unannounced(rep
         repo.commit(subject, {"a.py": text})
     repo.edit(message, "a.py", gone, "")
     assert [finding.rule for finding in findings_of(repo)].count("undoes-fix") == count
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (
+            "a.kt",
+            "class A {\n  -|val count = args.sumOf { it.size.atLeast(0) }\n  +|val count = args.sumOf {\n"
+            "    +|if (it.required) it.size.atLeast(0) else 0\n  +|}\n}\n",
+        ),
+        (
+            "a.js",
+            "function f(args) {\n  -|const count = args.map((a) => { return a.size + 1; });\n"
+            "  +|const count = args.map((a) => {\n    +|return a.required ? a.size + 1 : 0;\n  +|});\n}\n",
+        ),
+        (
+            "b.js",
+            "export default {\n  -|image: { type: String, required: true },\n"
+            "  +|image: { type: String, required: false },\n};\n",
+        ),
+    ],
+)
+def test_the_suggestion_is_all_that_the_fix_wrote(repo, name, text):
+    before, after = sides(text)
+    for message, version in (("Start", before), ("Fix a crash", after), ("Tidy up", before)):
+        repo.commit(message, {name: version})
+    assert applied(repo, only(findings_of(repo), "undoes-fix")) == after

@@ -99,7 +99,11 @@ def names(
         functions=count,
         is_ranking=top is not None,
         skipped=loaded.skipped | ({"test or example": left_out} if left_out else {}),
-        warnings=[f"No functions are known in {unparsed}."] if unparsed else [],
+        warnings=[
+            f"Files in these languages were not checked, since no grammar finds their functions: {unparsed}."
+        ]
+        if unparsed
+        else [],
     )
 
 

@@ -22,6 +22,7 @@ from astonish.risk.rules.intent import speaks_of
 from astonish.risk.rules.protocol import Documented, Snapshot
 from astonish.syntax.functions import short_name
 from astonish.syntax.outline.files import Outline
+from astonish.syntax.outline.inline_checks import all_checks
 from astonish.syntax.outline.words import subwords
 
 _MOST_REWRITES = 300  # of a change that are searched for
@@ -29,6 +30,7 @@ _MOST_OTHER_LINES = 3  # changed in an edit's function, if its copy is a clone; 
 _MOST_COPIES_SHOWN = 3
 _MOST_MISSES = 3  # in one other file; past that the change is not meant for it
 _UNSEEN = frozenset({"final", "const", "let", "var", "{", "}", "(", ")", "this", ".", "await"})  # in copies
+_GUARDS = frozenset({"if", "unless", "assert", "?.", "&.", "?->", "??"})
 _TIDIES = re.compile(
     r"\b(?:type[- ](?:hint|annotation)s?|typing|mypy|lint(?:er|ing)?|code ?style|whitespace|warnings)\b",
     re.IGNORECASE,
@@ -57,11 +59,24 @@ class _Edit(NamedTuple):
             return Reach.SAME_FUNCTION
         return Reach.SAME_LINE if self.rewrite.removed else Reach.SAME_PASSAGE
 
+    @property
+    def drops_a_check(self) -> bool:
+        """Whether its function is left with fewer conditions, or fewer of the words that guard."""
+        old, new, rewrite = self.edited.old, self.edited.new, self.rewrite
+        assert old
+        before, after = (
+            sum(len(check.conditions) for check in all_checks(file, rows))
+            for file, rows in ((old, rewrite.old_function_rows), (new, rewrite.new_function_rows))
+        )
+        words = _GUARDS | new.traits.checking_words
+        return after < before or sum(rewrite.lost[word] - rewrite.gained[word] for word in words) > 0
+
 
 class MissedCopy(Documented):
     """An edit was made in one place, and not in its copy, its overload, or its sync or async twin.
 
     The finding stands on the edited line. It shows the copy, and suggests the edit that the copy would need.
+    If the edit removes a check, it says that the copy still has the check, and suggests nothing.
 
     ```diff
       def read(self):
@@ -72,9 +87,9 @@ class MissedCopy(Documented):
           except ConnectionError:   # not edited
     ```
 
-    An edit is held against a function that is nearly the same. A fix is also held against a long passage that
-    is the same, and against the last such line in its own file, if their functions are much alike.
-    The edit must be all but alone in its function.
+    For any edit, a copy is a function that is nearly the same. For a fix, a long passage that is the same
+    counts too. So does a single line in the fix's own file, if it is the only one left that reads as the
+    fixed line did, and the two functions are much alike. The edit must be all but alone in its function.
 
     It is quiet where the copy has other constants or lacks a name that the edit needs, for changes
     to signatures and to the wording of messages, for code that moves, for opposites such as `read` and
@@ -255,8 +270,8 @@ def _is_part_of_a_feature(edit: _Edit, reading: Reading) -> bool:
 
 
 def _suggestion(edit: _Edit, copy: Match) -> Suggestion | None:
-    """The edit for the copy. None where the copy would need the edits beside this one too."""
-    if not edit.edited.stands_alone(edit.rewrite):
+    """The edit for the copy. None if the copy would lose a check, or need the edits beside this one too."""
+    if edit.drops_a_check or not edit.edited.stands_alone(edit.rewrite):
         return None
     return Suggestion.of(copy.file, copy.rows, edited_text(copy))
 
@@ -272,12 +287,19 @@ def _doubt(edit: _Edit, copies: list[Match]) -> Doubt:
         if best.function.name
         else "the like code"
     )
-    others = f", nor in {counted(len(copies) - 1, 'other place')}" if copies[1:] else ""
+    place = f"{where} at {best.file.path}:{best.first.row + 1}"
+    others = counted(len(copies) - 1, "other place")
+    if edit.drops_a_check:
+        message = f"This removes a check that is still in {place}" + (
+            f", and in {others}." if copies[1:] else "."
+        )
+    else:
+        message = f"This edit {made} in {place}" + (f", nor in {others}." if copies[1:] else ".")
     return Doubt(
         file=edit.edited.new,
         row=edit.edited.nearest_row(rewrite),
         subject=f"{best.file.path} {best.function.name}",
-        message=f"This edit {made} in {where} at {best.file.path}:{best.first.row + 1}{others}.",
+        message=message,
         evidence=[shown(copy.file, copy.first.row) for copy in copies[:_MOST_COPIES_SHOWN]],
         suggestion=_suggestion(edit, best),
         deleted=() if rewrite.written else rewrite.removed,

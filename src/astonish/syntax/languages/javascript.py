@@ -240,6 +240,12 @@ class _Naming(Naming):
         "variable_declarator": "name",
     }
 
+    def bound_name(self, parent: Node, text: bytes) -> str:
+        """Svelte's `$derived.by` hands its closure's value on to a variable."""
+        is_derived = parent.type == "arguments" and text.endswith(b"$derived.by", 0, parent.start_byte)
+        holder = parent.parent.parent if is_derived and parent.parent else None
+        return super().bound_name(holder or parent, text)
+
 
 class _Locals(Locals):
     declarations = kinds("arrow_function")

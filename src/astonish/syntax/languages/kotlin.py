@@ -1,6 +1,7 @@
 """Kotlin. Its grammar has few fields, so most parts are found by their kinds."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import partial
 
@@ -39,13 +40,38 @@ _CONSTRUCTOR_BELOW = re.compile(
     constructor\( (?: [^()] | \( (?: [^()] | \([^()]*+\) )*+ \) )*+ \) )""",
     re.MULTILINE | re.VERBOSE,
 )
+_GUARD_IN_WHEN = re.compile(
+    rb"""(?:^|[{;]) [ \t]*+ (?: !?i[sn]\ [^\n{};"]{1,200}? | [\w.]++ | "[^"\n]*+" ) [ ]
+    (?P<hidden> if\b (?: "(?:\\.|[^"\\\n])*+" | \{[^{}\n]*+\} | (?!//)[^"{};\n] ){1,300}? ) [ ]->""",
+    re.MULTILINE | re.VERBOSE,
+)
+_CONTEXT_PARAMETERS = re.compile(
+    rb"""^[ \t]*+ (?P<hidden> context\( \s*+ (?:\w+\s*:|[A-Z]) (?: [^()"] | \([^()"]*+\) ){0,400}+ \) )
+    (?= \s++ (?: (?:@[\w.]+(?:\(.*\))? | [a-z]+) \s+ ){0,9}? (?:fun|val|var|class)\b )""",
+    re.MULTILINE | re.VERBOSE,
+)
+_MODIFIER_AS_A_NAME = re.compile(
+    rb"""(?:^|[{;]|->) [ \t]*+ (?P<name> abstract|crossinline|external|final|infix|inline|internal|lateinit
+        |noinline|open|override|private|protected|public|sealed|suspend(?!\s*\()|tailrec|vararg )
+    (?= \s*+[.?}] | [ \t]*+ (?: [-+*%!=&|>(\[{] | :: | /(?![/*]) ) ) (?!.{0,200},$)""",
+    re.MULTILINE | re.VERBOSE,
+)
+_COMMENT_OR_STRING = re.compile(
+    rb'//[^\n]*|/\*.*?(?:\*/|\Z)|"{3}.*?(?:"{3}|\Z)|"(?:\\.|[^"\\\n])*+"|\'\\?.\'', re.DOTALL
+)
 _STARTS_WITH_ANNOTATION = re.compile(rb'(?:.*(?:\*/|\r))?[^\w"/@]*@')
 
 
 def _for_the_grammar(text: bytes) -> tuple[bytes, Array]:
     """End the last member of a class on one line with a `;`, and hide what the grammar cannot follow."""
     text = _ONE_LINE_CLASS.sub(lambda line: re.sub(rb"(?<=[^\s{;]) \}", b";}", line[0]), text)
+    text = _MODIFIER_AS_A_NAME.sub(_as_a_plain_name, text)
     return blanked(text, sorted(_hidden_spans(text)))
+
+
+def _as_a_plain_name(found: re.Match[bytes]) -> bytes:
+    """Capitalise a variable such as `open` that begins a statement, where the grammar expects a modifier."""
+    return found[0].removesuffix(found["name"]) + found["name"].capitalize()
 
 
 def _hidden_spans(text: bytes) -> Iterator[tuple[int, int]]:
@@ -60,10 +86,28 @@ def _hidden_spans(text: bytes) -> Iterator[tuple[int, int]]:
         for found in (_CONSTRUCTOR_BELOW.finditer(text, 0, end) if b"constructor(" in text else ())
         if found["indent"] or b"actual" in found["modifiers"]
     ]
-    yield from constructors
-    for found in _DOLLARS_BEFORE_A_STRING.finditer(text, 0, end) if b'$$"' in text else ():
-        if not any(start <= found.start() < stop for start, stop in constructors):
-            yield found.span()
+    dollars = _DOLLARS_BEFORE_A_STRING.finditer(text, 0, end) if b'$$"' in text else ()
+    reached = 0
+    for start, stop in sorted(
+        [*constructors, *_newer_syntax(text, end), *(found.span() for found in dollars)]
+    ):
+        if start >= reached:
+            reached = stop
+            yield start, stop
+
+
+def _newer_syntax(text: bytes, end: int) -> list[tuple[int, int]]:
+    """The guards in `when` and the context parameters, outside comments and strings."""
+    patterns = [
+        pattern
+        for pattern, sign in ((_GUARD_IN_WHEN, b"when"), (_CONTEXT_PARAMETERS, b"context("))
+        if sign in text
+    ]
+    spans = [found.span("hidden") for pattern in patterns for found in pattern.finditer(text, 0, end)]
+    if not spans:
+        return []
+    edges = [edge for found in _COMMENT_OR_STRING.finditer(text) for edge in found.span()]
+    return [span for span in spans if bisect_right(edges, span[0]) % 2 == 0]
 
 
 # No layout rule reads a character, and so none looks for holes in a hidden string.
@@ -366,6 +410,8 @@ KOTLIN = Language(
         checks_argument_types=True,
         implicit_self=True,
         is_null_safe=True,
+        forcing_mark="!!",
+        checked_unwrapping=r"%s\?:",
         may_be_dropped=r"@(?:CanIgnoreReturnValue|IgnorableReturnValue)\b|= (?:apply|also) \{",
         disposal=r"\??\.use\b",
         before_an_extension=rb"\bfun\b[^(=]*\.$",

@@ -139,6 +139,8 @@ class _Naming(Naming):
         return None if name is None else spelled(name, text).strip("`") + _labels(node, text)
 
     def bound_name(self, parent: Node, text: bytes) -> str:
+        if parent.type == "call_expression":  # as in `lazy var label = { ... }()`
+            return spelled(_variable(parent.parent), text)
         return spelled(field(parent, "target") if parent.type == "assignment" else _variable(parent), text)
 
     def label(self, parent: Node, grandparent: Node) -> tuple[Node | None, Node | None]:
@@ -349,6 +351,8 @@ SWIFT = Language(
         implicit_self=True,
         has_implicit_members=True,
         is_null_safe=True,
+        forcing_mark="!",
+        checked_unwrapping=r"(?:let|var)(?:\w+(?::[^=]+)?=)?%s(?:else|[,{])",
         may_be_dropped=r"@discardableResult\b",
         body_starts_below=True,
         optional_words=kinds("return self"),

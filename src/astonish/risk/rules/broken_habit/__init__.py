@@ -26,11 +26,12 @@ class BrokenHabit(CodeRule):
     ```
 
     A habit needs nine in ten of the other calls: at least two for an await, three for a release, four for a
-    lock and eight for a result. For the last two it must have no other exception, and the result must be a
-    status or all that the function gives. No habit is needed
-    where the project defines the function as async, or where the change takes the `await` off a call and
-    leaves the rest. It is quiet where the result is handed on or discarded in so many words, where the call
-    may be of a synchronous function of that name, and where the caller may hold the lock.
+    lock and eight for a result. For the last two it must have no other exception. A dropped result counts
+    only if it says whether the call succeeded, or if the function has no effect besides returning it.
+
+    No habit is needed where the project defines the function as async, or where the change takes the `await`
+    off a call and leaves the rest. It is quiet where the result is handed on or discarded in so many words,
+    where the call may be of a synchronous function of that name, and where the caller may hold the lock.
     """
 
     id = "broken-habit"

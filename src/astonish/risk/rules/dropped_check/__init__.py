@@ -7,7 +7,8 @@ from astonish.history.changes import Change
 from astonish.risk.codebase.reading import EditedFile, Reading
 from astonish.risk.project import Project
 from astonish.risk.rules.doubts import Doubt, Suggestion, quoted, shown
-from astonish.risk.rules.dropped_check.excuses import is_excused, is_slip_in_a_guard
+from astonish.risk.rules.dropped_check.excuses import is_a_small_fix, is_excused, is_slip_in_a_guard
+from astonish.risk.rules.dropped_check.forcing import forced_values
 from astonish.risk.rules.dropped_check.losses import Exposure, Loss
 from astonish.risk.rules.intent import NEEDLESS
 from astonish.risk.rules.protocol import Documented
@@ -31,7 +32,8 @@ class DroppedCheck(Documented):
     """A guard, a validation or an error check goes, and what it protected is still reached.
 
     The finding shows the check, and the line that now runs without it or whose result is now unused. A
-    guard inside an expression counts, as does one that gives a missing value its default.
+    guard inside an expression counts, as does one that gives a missing value its default. So does
+    a `guard let` or an `if let` in Swift, or a `?:` in Kotlin, that gives way to `!` or `!!`.
 
     ```diff
       user = find_user(name)
@@ -59,6 +61,7 @@ class DroppedCheck(Documented):
 
 def _doubts(edited: EditedFile, reading: Reading) -> Iterator[Doubt]:
     """The doubts about a file's lost checks, at most one for each rewrite."""
+    yield from (doubt for doubt in forced_values(edited) if not is_a_small_fix(edited, reading))
     for rewrite in edited.rewrites:
         if edited.old and rewrite.function and rewrite.removed:
             removed, rows = {line.row for line in rewrite.removed}, rewrite.old_rows

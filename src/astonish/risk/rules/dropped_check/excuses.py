@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from astonish.history.edits.rewrites import Rewrite
 from astonish.risk.codebase.likeness import unpaired
-from astonish.risk.codebase.reading import Reading
+from astonish.risk.codebase.reading import EditedFile, Reading
 from astonish.risk.rules.dropped_check.losses import ASSIGNS, Loss
 from astonish.risk.rules.intent import says_it_removes, speaks_of
 from astonish.syntax.functions import short_name
@@ -265,12 +265,16 @@ def _has_a_checking_word(line: Line, file: Outline) -> bool:
 
 def _is_the_point_of_the_change(loss: Loss, reading: Reading) -> bool:
     """Whether the message says so, or the change is a fix that does little else."""
-    size = sum(max(len(one.removed), len(one.written)) for file in reading.files for one in file.rewrites)
     return (
         says_it_removes(reading.message_for(loss.edited), loss.rewrite)
         or speaks_of(reading.subjects_for(loss.edited), loss.rewrite.lost, least=2)
-        or (size <= _MOST_LINES_OF_A_FIX and bool(reading.fixes_to(loss.edited)))
+        or is_a_small_fix(loss.edited, reading)
     )
+
+
+def is_a_small_fix(edited: EditedFile, reading: Reading) -> bool:
+    size = sum(max(len(one.removed), len(one.written)) for file in reading.files for one in file.rewrites)
+    return size <= _MOST_LINES_OF_A_FIX and bool(reading.fixes_to(edited))
 
 
 def _has_another_source(loss: Loss, reading: Reading) -> bool:

@@ -1,3 +1,4 @@
+from collections import Counter
 from collections.abc import Iterator
 
 from astonish.core.findings import CommitEvidence, Finding
@@ -15,7 +16,7 @@ from astonish.risk.rules.undoes_fix.excuses import is_announced, is_excused, is_
 from astonish.risk.rules.undoes_fix.extent import is_worth_telling
 from astonish.risk.rules.undoes_fix.order import rows_put_back
 from astonish.risk.rules.undoes_fix.undoings import Undoing, undoing_of, whole_undoing
-from astonish.syntax.outline.lines import Line
+from astonish.syntax.outline.lines import Line, tokens_of
 
 Place = tuple[EditedFile, Undoing]
 
@@ -33,12 +34,16 @@ class UndoesFix(Documented):
     ```
 
     It is quiet if the code moved, if other code takes its place, if the code around it goes too, or if the
-    message says that it reverts, names the fix or, being no fix itself, is plainly about the same thing.
-    Calling code needless excuses anything but a condition. Where only a part of a fix goes, it
-    must be a condition or about half of it, and the change must be no fix itself, nor speak of that code. The
-    rule knows the fixes of up to 40 lines among the latest 2,000 commits, apart from those that were for one
-    version of a language and are over a year old. It loses track of a line that has been rewritten since, or
-    whose variables are renamed.
+    commit's message says that it reverts or names the fix. It is also quiet about a commit that is no fix and
+    whose subject shares words with the changed code or with the fix's subject. A subject that calls the code
+    needless, as "Remove unused code" does, silences the rule too, unless the code is a condition.
+
+    Where only a part of a fix goes, that part must be a condition or about half of the fix, and the change
+    must be no fix itself, nor speak of that code.
+
+    The rule knows the fixes of up to 40 lines among the latest 2,000 commits, apart from those that were for
+    one version of a language and are over a year old. It loses track of a line that has been rewritten since,
+    or whose variables are renamed.
     """
 
     id = "undoes-fix"
@@ -137,16 +142,25 @@ def _restoring(undoing: Undoing, edited: EditedFile) -> Suggestion | None:
         return None
     if not removed and any(other.removed for other in edited.rewrites if other is not rewrite):
         return None  # what the fix had in their place may have gone too
-    is_one_line = len(rewrite.removed) == 1 or len(rewrite.removed) == len(rewrite.written)
-    if written and removed and is_one_line and all(map(_is_whole, (written, removed[0]))):
+    old_lines, new_lines = edited.old.lines(rewrite.old_rows), edited.new.lines(rewrite.new_rows)
+    # Lines that were only wrapped anew are not among a rewrite's own, yet they hold part of its statement.
+    is_rewrapped = len(old_lines) - len(rewrite.removed) != len(new_lines) - len(rewrite.written)
+    is_one_line = not is_rewrapped and len(rewrite.removed) in (1, len(rewrite.written))
+    if written and removed and is_one_line and _can_replace(removed[0], written):
         rows = range(written.row, written.row + 1)
         return Suggestion.of(edited.new, rows, written.indent + removed[0].text.lstrip())
-    is_balanced = rewrite.lost["{"] == rewrite.lost["}"] and rewrite.gained["{"] == rewrite.gained["}"]
-    if not is_balanced or (written is None and rewrite.gained):
+    if _left_open(old_lines) != _left_open(new_lines) or (written is None and rewrite.gained):
         return None
     return Suggestion.of(edited.new, rewrite.new_rows, "\n".join(map(edited.old.text, rewrite.old_rows)))
 
 
-def _is_whole(line: Line) -> bool:
-    """Whether it closes the round and square brackets that it opens, and so can take another's place."""
-    return all(line.tokens.count(opening) == line.tokens.count(closing) for opening, closing in ("()", "[]"))
+def _can_replace(line: Line, other: Line) -> bool:
+    """Whether both close the round and square brackets that they open, and leave as many braces open."""
+    left_open = _left_open([line])
+    return left_open == _left_open([other]) and not (left_open["("] or left_open["["])
+
+
+def _left_open(lines: list[Line]) -> dict[str, int]:
+    """How many more brackets of each kind some lines open than they close."""
+    counts = Counter(tokens_of(lines))
+    return {pair[0]: counts[pair[0]] - counts[pair[1]] for pair in ("()", "[]", "{}")}

@@ -22,6 +22,7 @@ _REVERTS_A_CHANGE = re.compile(
     r"\brevert\w*(?: \w+){0,3} (?:commit|change|fix|patch|[0-9a-f]{7}|#\d|\")", re.IGNORECASE
 )
 _LOADS = frozenset({"require", "require_relative", "require_once"})
+_GIVE_A_VALUE = frozenset({"=", "true", "false", "null", "nil", "undefined", "True", "False", "None"})
 _JUMPS = ("return", "goto", "break", "continue", "throw", "delete", "yield", "await", "unset")
 _A_YEAR = 365 * 24 * 3600
 _FOR_A_VERSION = re.compile(
@@ -140,7 +141,9 @@ def _is_behaviour(undoing: Undoing, edited: EditedFile) -> bool:
     is_unused = not undoing.written and any(
         not edited.new.offsets_of(name) and _is_set(name, undoing) for name in names
     )
-    return not is_unused and any(line.has_literal or "=" in line.tokens for line in lines)
+    return not is_unused and any(
+        line.has_literal or _GIVE_A_VALUE.intersection(line.tokens) for line in lines
+    )
 
 
 def _only_declares(line: Line) -> bool:

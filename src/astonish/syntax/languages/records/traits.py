@@ -35,6 +35,8 @@ class Traits:
     results_are_statuses: bool = False  # the shell's options may check them all, so calls have no habits
     results_are_incidental: bool = False  # a function with a result is often called for its effect alone
     is_null_safe: bool = False  # a result that can be missing cannot be used unchecked
+    forcing_mark: str = ""  # follows a value that may be missing, and fails if it is
+    checked_unwrapping: str = ""  # a pattern, without white space, for a check that the value `%s` is there
     casts_are_unchecked: bool = False  # a cast says nothing about whether the value is there
     has_raw_handles: bool = False  # whoever is given a handle, or a structure with one, may release it
     may_be_dropped: str = ""  # a pattern for a definition which says that its result may go unused
