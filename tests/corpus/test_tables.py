@@ -96,7 +96,7 @@ def test_languages_as_people_name_them():
     ("name", "content", "cause"),
     [
         ("a.csv", "id,code\n1,a\n2,f(a, b)\n", r"a.csv, row 2 \(line 3\): it has 3 cells"),
-        ("a.csv", "id,code\n1,def f():\n  pass\n", r"row 2 \(line 3\): it has only 1 cell"),
+        ("a.csv", "id,code\n1,def f():\n  pass\n", r"row 2 \(line 3\): it has 1 cell"),
         ("a.csv", 'id,code\n1,"a\nb"\n2,"open\n3,c\n', r"row 2 \(line 4\): unexpected end"),
         ("a.csv", "id;body\n1;a\n", "no column named 'code'. Its columns are id, body; name the one"),
         ("a.csv", "code,Code\na,b\n", "two columns named code"),

@@ -113,7 +113,11 @@ def write_table(table: "pyarrow.Table", path: Path) -> None:
     """Write CSV, TSV, JSON Lines or Parquet, by the path's ending."""
     ending = path.suffix.lower()
     if ending in (".csv", ".tsv"):
-        rows = ([_text_of(c) if isinstance(c, dict | list) else c for c in row] for row in rows_of(table))
+        rows: Iterable[Sequence[object]] = rows_of(table)
+        if any(field.type.num_fields for field in table.schema):
+            rows = (
+                [_text_of(cell) if isinstance(cell, dict | list) else cell for cell in row] for row in rows
+            )
         write_csv(path, table.column_names, rows, "," if ending == ".csv" else "\t")
         return
     with replacing(path) as unfinished:

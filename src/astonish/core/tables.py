@@ -24,12 +24,14 @@ def write_csv(
     """Write a table. Text that a spreadsheet would run as a formula gets an apostrophe in front."""
     with replacing(path) as unfinished, unfinished.open("w", encoding="utf-8", newline="") as stream:
         writer = csv.writer(stream, delimiter=separator)
-        writer.writerows([_as_text(cell) for cell in row] for row in chain([header], rows))
+        writer.writerows(
+            [_as_text(cell) if isinstance(cell, str) else cell for cell in row]
+            for row in chain([header], rows)
+        )
 
 
-def _as_text(cell: object) -> object:
-    is_formula = isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) and not _NUMBER.fullmatch(cell)
-    return f"'{cell}" if is_formula else cell
+def _as_text(cell: str) -> str:
+    return f"'{cell}" if cell.startswith(_FORMULA_STARTS) and not _NUMBER.fullmatch(cell) else cell
 
 
 def read_columns(
@@ -73,12 +75,13 @@ def read_cells(path: Path, text: str, columns: Sequence[str]) -> tuple[list[str]
     rows, line = list[list[str]](), start + 1
     try:
         for row in reader:
-            if any(row[len(header) :]):
-                raise csv.Error(f"it has {len(row)} cells, and the header {len(header)}")
-            if any(map(str.strip, row)) and len(row) < needed:
-                raise csv.Error(f"it has only {counted(len(row), 'cell')}, and the header {len(header)}")
-            if (any(map(str.strip, row)) or len(row) == len(header) == 1) and row != header:
-                rows.append([*row, *[""] * (len(header) - len(row))][: len(header)])
+            is_filled = any(map(str.strip, row)) or len(row) == len(header) == 1
+            if is_filled and len(row) != len(header):
+                if len(row) < needed or any(row[len(header) :]):
+                    raise csv.Error(f"it has {counted(len(row), 'cell')}, and the header {len(header)}")
+                row = [*row, *[""] * len(header)][: len(header)]
+            if is_filled and row != header:
+                rows.append(row)
             line = start + reader.line_num + 1
     except csv.Error as error:
         raise AstonishError(

@@ -1,8 +1,10 @@
 """A corpus: the documents of one language, as flat arrays."""
 
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -55,6 +57,13 @@ class Corpus:
 
     def __len__(self) -> int:
         return len(self.entries)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """What passes between processes. Plain tuples do so several times as fast as entries."""
+        return vars(self) | {"entries": list(map(tuple, self.entries))}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, entries=list(map(Entry._make, state["entries"])))
 
     def __repr__(self) -> str:
         return f"Corpus({self.language!r}, documents={len(self):,}, tokens={self.counted_tokens:,})"
@@ -168,14 +177,21 @@ class Corpus:
         )
 
     def to_arrays(self) -> dict[str, Array]:
-        return self.vocabulary.to_arrays() | {name: getattr(self, name) for name in _PER_TOKEN + _PER_NODE}
+        columns = [list(map(itemgetter(place), self.entries)) for place in range(len(Entry._fields))]
+        listed = {"entries": np.frombuffer(json.dumps(columns, check_circular=False).encode(), np.uint8)}
+        return (
+            listed
+            | self.vocabulary.to_arrays()
+            | {name: getattr(self, name) for name in _PER_TOKEN + _PER_NODE}
+        )
 
     @classmethod
-    def from_arrays(cls, language: str, entries: list[list[Any]], arrays: dict[str, Array]) -> "Corpus":
-        listed = [Entry._make([*facts, tuple(map(tuple, functions))]) for *facts, functions in entries]
+    def from_arrays(cls, language: str, arrays: dict[str, Array]) -> "Corpus":
+        *columns, functions = json.loads(arrays["entries"].tobytes())
+        entries = zip(*columns, [tuple(map(tuple, own)) for own in functions], strict=True)
         return cls(
             language,
-            listed,
+            list(map(Entry._make, entries)),
             Vocabulary.from_arrays(arrays),
             *(arrays[name] for name in _PER_TOKEN + _PER_NODE),
         )

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from astonish.core.errors import AstonishError
 from astonish.core.frames import table_of
+from astonish.core.jobs import paused_collection
 from astonish.core.notebook import Result
 from astonish.core.progress import Progress, silent
 from astonish.core.tables import NoHeader
@@ -129,7 +130,8 @@ def load_corpus(
         found = some_folders(found, most_bytes) if most_bytes else found
         tables = [Rows(one.path, columns, one.file, one.named) for one in found if one.language == TABLE]
         if keep_table:
-            _table_of(tables, asked)  # so that no file is read twice
+            with paused_collection():
+                _table_of(tables, asked)  # so that no file is read twice
         code = [one for one in found if one.language not in (TEXT, TABLE)]
         name = [path.resolve() for path in files], columns
         parsed = parse_through_cache(name, code, tables, language, assumed_language, jobs, progress)
@@ -139,7 +141,8 @@ def load_corpus(
                 parsed.parts.append(encode_text(content, entry_of(text), jobs))
             else:
                 parsed.skip("empty")
-        parsed = parsed.joined()
+        if any(one.language == TEXT for one in found):
+            parsed = parsed.joined()
     if (named := next(filter(None, columns), None)) and not tables:
         raise AstonishError(f"only a table has a column {named!r}, and there is none in {where}")
     loaded = loaded_from(parsed, where, asked, keep_duplicates)

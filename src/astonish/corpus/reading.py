@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,7 +32,8 @@ from astonish.syntax.antlr import AntlrParser, Rejected
 from astonish.syntax.detection import UNKNOWN_LANGUAGE, is_language, why_unreadable, why_unscorable
 from astonish.syntax.source import Source
 
-_BATCH_BYTES, _BYTES_PER_FILE, _BYTES_PER_ROW = 2_000_000, 1500, 100
+_BATCH_BYTES, _BYTES_PER_FILE, _BYTES_PER_ROW = 2_000_000, 1500, 400
+_ROWS_AT_ONCE = 100
 _WORTH_CACHING_BYTES = 500_000
 _CACHED_CORPORA = 12
 TOO_LARGE, _REJECTED = f"larger than {MAX_SOURCE_BYTES >> 20} MiB", "rejected by the grammar"
@@ -53,7 +54,31 @@ class _Row(NamedTuple):
     entry: Entry
 
 
-_Item = Found | Blob | _Row
+class _Rows(NamedTuple):
+    """Some rows of one table, in plain tuples, which pass to a worker several times as fast as records do."""
+
+    table: str
+    key: str  # tells it from other tables of that name
+    rows_before: int  # in earlier tables
+    rows: list[tuple[int, str, tuple[Any, ...]]]  # each one's number, language and `Snippet`
+
+    def unpacked(self) -> Iterator[_Row]:
+        for number, language, (code, _, project, path, group, context) in self.rows:
+            entry = Entry(
+                path=f"{self.table}:{number}",
+                file=f"/{project or ''}/{path}" if path else f"{self.key}:{number}",
+                project=project or self.table,
+                digest="",
+                tokens=0,
+                lines=code.count("\n", 0, -1) + 1,
+                row=self.rows_before + number,
+                group=group or "",
+                context=context or "",
+            )
+            yield _Row(code, language, entry)
+
+
+_Item = Found | Blob | _Rows
 
 
 @dataclass
@@ -146,8 +171,7 @@ def _load(file: Path, key: str) -> tuple[Parsed | None, dict[str, str]]:
     with suppress(AstonishError, LookupError, ValueError), paused_collection():
         arrays, facts = load_arrays(file)
         if facts["key"] == key:
-            listed = facts["entries"].items()
-            corpora = [Corpus.from_arrays(one, entries, under(f"{one}/", arrays)) for one, entries in listed]
+            corpora = [Corpus.from_arrays(one, under(f"{one}/", arrays)) for one in facts["languages"]]
             return Parsed(corpora, Counter(facts["skipped"]), dict(facts["unread"])), facts["stamps"]
     return None, {}
 
@@ -156,10 +180,10 @@ def _save(file: Path, key: str, parsed: Parsed, stamps: dict[str, str]) -> None:
     arrays: dict[str, Array] = {}
     for corpus in parsed.parts:
         arrays |= prefixed(f"{corpus.language}/", corpus.to_arrays())
-    entries = {corpus.language: corpus.entries for corpus in parsed.parts}
+    languages = [corpus.language for corpus in parsed.parts]
     notes = {"skipped": parsed.skipped, "unread": [*parsed.unread.items()]}
     with suppress(AstonishError, OSError):  # without a cache, the next run is only slower
-        save_arrays(file, arrays, {"key": key, "stamps": stamps, "entries": entries, **notes})
+        save_arrays(file, arrays, {"key": key, "stamps": stamps, "languages": languages, **notes})
 
 
 def parse_all(items: Iterable[_Item], language: Reading, jobs: int | None, found: Parsed) -> Parsed:
@@ -185,7 +209,7 @@ def _items(
     for done, file in enumerate(files):
         progress("Parsing files", done, len(files))
         yield file
-    row = 0
+    rows_before = 0
     for rows in tables:
         try:
             snippets = list(rows.snippets(asked))
@@ -198,27 +222,18 @@ def _items(
         if snippets and not any(languages):
             raise AstonishError(f"{rows.name} has no column that names the language; give --language")
         key = digest(rows.name, rows.file or (len(snippets), snippets[:3]))[:8]
+        wanted = []
         for number, (snippet, language) in enumerate(zip(snippets, languages, strict=True), 1):
-            if number % 1000 == 1:
-                progress("Parsing rows", number - 1, len(snippets))
-            row += 1
             if not snippet.code:
-                found.skip("without code", row)
+                found.skip("without code", rows_before + number)
             elif language is None or asked not in (None, language):
-                found.skip(f"not in {asked}" if language else "without a language", row)
+                found.skip(f"not in {asked}" if language else "without a language", rows_before + number)
             else:
-                entry = Entry(
-                    path=f"{rows.name}:{number}",
-                    file=f"/{snippet.project or ''}/{snippet.path}" if snippet.path else f"{key}:{number}",
-                    project=snippet.project or rows.name,
-                    digest="",
-                    tokens=0,
-                    lines=snippet.code.count("\n", 0, -1) + 1,
-                    row=row,
-                    group=snippet.group or "",
-                    context=snippet.context or "",
-                )
-                yield _Row(snippet.code, language, entry)
+                wanted.append((number, language, tuple(snippet)))
+        for start in range(0, len(wanted), _ROWS_AT_ONCE):
+            progress("Parsing rows", start, len(wanted))
+            yield _Rows(rows.name, key, rows_before, wanted[start : start + _ROWS_AT_ONCE])
+        rows_before += len(snippets)
 
 
 def _batches(items: Iterable[_Item], slowness: int) -> Iterator[list[_Item]]:
@@ -226,8 +241,8 @@ def _batches(items: Iterable[_Item], slowness: int) -> Iterator[list[_Item]]:
     work = 0
     for item in items:
         batch.append(item)
-        if isinstance(item, _Row):
-            work += _BYTES_PER_ROW + len(item.code)
+        if isinstance(item, _Rows):
+            work += sum(_BYTES_PER_ROW + len(snippet[0]) for _, _, snippet in item.rows)
         else:
             work += _BYTES_PER_FILE + (
                 item.file.stat().st_size if isinstance(item, Found) else len(item.content)
@@ -248,8 +263,9 @@ def _parse_batch(parser: AntlrParser | None, batch: list[_Item]) -> Parsed:
     rows: dict[str, list[_Row]] = {}
     with paused_collection():
         for item in batch:
-            if isinstance(item, _Row):
-                rows.setdefault(item.language, []).append(item)
+            if isinstance(item, _Rows):
+                for row in item.unpacked():
+                    rows.setdefault(row.language, []).append(row)
                 continue
             result = _parse_file(item, parser) if isinstance(item, Found) else _parse_blob(item, parser)
             file = item.file if isinstance(item, Found) else item.found.file

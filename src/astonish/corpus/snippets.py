@@ -8,19 +8,21 @@ from itertools import accumulate
 import numpy as np
 import tree_sitter
 
-from astonish.core.arrays import Array
+from astonish.core.arrays import Array, in_batches
 from astonish.corpus.arrays import Corpus, Entry, digest_of
 from astonish.corpus.encoding import corpus_of_spans, encode_code, has_token, token_mask
 from astonish.syntax.functions import Located, distinct, locate
-from astonish.syntax.languages import LANGUAGES, Role, grammar, record_of, roles
+from astonish.syntax.languages import LANGUAGES, Language, Role, grammar, record_of, roles
 from astonish.syntax.masking import Masked
 from astonish.syntax.source import Source
 from astonish.syntax.tree import Lineage, SyntaxTree, flatten_together
 
+_BYTES_AT_ONCE = 20_000  # the nodes of many more would not stay in the processor's cache
+
 
 def encode_snippet(snippet: str, language: str, entry: Entry) -> Corpus:
     """Encode one bare, perhaps indented, snippet. What is put around it to make it parse is not kept."""
-    text, attempts = _tidied(snippet), []
+    text, attempts = _tidied(snippet, record_of(language)), []
     for before, after in record_of(language).wrappers_for(snippet):
         source = Source.of(before.encode() + text + f"{after}\n".encode())
         attempts.append(encode_code(source, language, entry, (len(before), len(before) + len(text))))
@@ -31,27 +33,33 @@ def encode_snippet(snippet: str, language: str, entry: Entry) -> Corpus:
 
 def encode_snippets(snippets: Sequence[str], language: str, entries: Sequence[Entry]) -> list[Corpus]:
     """What `encode_snippet` gives for those that have tokens, in a few corpora and in any order."""
+    record = record_of(language)
     corpora: list[Corpus] = []
     pending: list[tuple[bytes, Entry]] = []
     for snippet, entry in zip(snippets, entries, strict=True):
-        text = _tidied(snippet)
+        text = _tidied(snippet, record)
         if language in LANGUAGES and not Masked.may_hide(text, LANGUAGES[language]):
             pending.append((text, entry))
         elif len((alone := encode_snippet(snippet, language, entry)).tokens) > 1:
             corpora.append(alone)
     attempt = 0
     while pending:
-        batch = _Batch(language, pending, attempt)
-        corpora += batch.encoded()
-        pending, attempt = batch.rejected, attempt + 1
+        sizes, rejected = np.array([len(text) + 1 for text, _ in pending]), []
+        for chosen in in_batches(np.arange(len(pending)), sizes, _BYTES_AT_ONCE):
+            batch = _Batch(language, pending[chosen[0] : chosen[-1] + 1], attempt)
+            corpora += batch.encoded()
+            rejected += batch.rejected
+        pending, attempt = rejected, attempt + 1
     return corpora
 
 
-def _tidied(snippet: str) -> bytes:
+def _tidied(snippet: str, language: Language) -> bytes:
     snippet = snippet.replace("\xa0", " ")  # as code that was pasted from a page has
     if "\r" in snippet or snippet.startswith("\ufeff"):
         snippet = Source.of(snippet.encode(errors="replace")).text.decode()
-    return (textwrap.dedent(snippet) if snippet[:1].isspace() else snippet).encode(errors="replace")
+    if snippet[:1].isspace() and (language.layout.indented or not language.grammar):
+        snippet = textwrap.dedent(snippet)
+    return snippet.encode(errors="replace")
 
 
 class _Batch:

@@ -15,11 +15,11 @@ _ENOUGH_TO_LEARN_FROM = 2000  # tokens
 
 def bits_of_rows(model: Scorer, rows: Corpus, project: Corpus | None, spell: bool, jobs: int | None) -> Bits:
     """Score each row by a trained model and itself, and by the other rows of its context if it has one."""
+    if model.spec.is_ngram or model.spec.is_pretrained or not any(entry.context for entry in rows.entries):
+        return model.bits(rows, project, spell, jobs)
     contexts: dict[str, list[int]] = {}
     for index, entry in enumerate(rows.entries):
         contexts.setdefault(entry.context, []).append(index)
-    if [*contexts] == [""] or model.spec.is_ngram or model.spec.is_pretrained:
-        return model.bits(rows, project, spell, jobs)
     parts = []
     for context, members in contexts.items():
         part = rows.take(members).compact()

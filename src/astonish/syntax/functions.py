@@ -55,6 +55,8 @@ def locate(tree: SyntaxTree, nodes: dict[int, Lineage]) -> list[Located]:
 
 def distinct(functions: list[Located]) -> list[Function]:
     """Add the line, and if need be the column, to the names of closures and of functions that share one."""
+    if len(functions) == 1 and not functions[0].name.endswith(ANONYMOUS):  # most edits and most snippets
+        return [Function(functions[0].name, functions[0].first_row + 1, functions[0].last_row + 1)]
     names = Counter(function.name for function in functions)
     places = Counter((function.name, function.first_row) for function in functions)
     named = []

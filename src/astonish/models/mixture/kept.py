@@ -5,6 +5,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -55,7 +56,7 @@ class KeptReader(Reader):
         arrays, facts = load_arrays(file)
         if facts["code"] != code_digest(__name__):
             return None
-        old = Corpus.from_arrays(self.corpus.language, facts["entries"], arrays)
+        old = Corpus.from_arrays(self.corpus.language, arrays)
         keys, old_keys = [self._key(index) for index in indices], facts["keys"]
         gone, new = _lacking(old_keys, keys), [indices[place] for place in _lacking(keys, old_keys)]
         sizes = sorted(
@@ -75,17 +76,16 @@ class KeptReader(Reader):
     def _saved(self, file: Path, table: CountTable, indices: list[int]) -> CountTable:
         """Keep a table with the documents that it counts, so that those can be forgotten later."""
         counted = self.corpus.take(indices).compact()
+        bare = [entry._replace(functions=()) for entry in counted.entries]
         counts, used = table.to_array()
-        entries = [entry._replace(functions=()) for entry in counted.entries]
         facts = {
             "code": code_digest(__name__),
-            "entries": entries,
             "keys": [*map(self._key, indices)],
             "used": used,
         }
         with suppress(AstonishError, OSError):  # without a cache, the next run is only slower
             if counts.nbytes <= _KEPT_BYTES:
-                save_arrays(file, counted.to_arrays() | {"counts": counts}, facts)
+                save_arrays(file, replace(counted, entries=bare).to_arrays() | {"counts": counts}, facts)
                 _trim(file.parent)
         return table
 
