@@ -168,7 +168,11 @@ def measure(name, folders, file, other):
         os.environ["ASTONISH_CACHE"] = str(folder / "cache")
         line, call = cases(file, other)[name]
         if scale == SCALES[0]:
-            call()  # imports and compilation are paid once
+            try:
+                call()  # imports and compilation are paid once
+            except astonish.AstonishError:  # `evaluate` needs a longer history
+                cold.append(None)
+                continue
         forget()
         seconds, peak = run(line, call)
         cold.append(seconds)
@@ -176,7 +180,7 @@ def measure(name, folders, file, other):
             warm = run(line, call)[0]
             forget()
             library = timed(call)[0]
-    figures = " | ".join(f"{figure:.1f}" for figure in (*cold, warm, library))
+    figures = " | ".join("" if figure is None else f"{figure:.1f}" for figure in (*cold, warm, library))
     return f"| `{name}` | {figures} | {f'{peak:,.0f}' if peak else ''} |"
 
 

@@ -7,7 +7,7 @@ import pytest
 from samples import module, write_project
 
 from astonish import AstonishError, load_corpus
-from astonish.corpus import reading
+from astonish.corpus import caching, reading
 from astonish.corpus.trees import is_leaf
 
 SNIPPETS = {
@@ -113,7 +113,7 @@ def test_cache_and_workers_change_nothing_and_edits_are_seen(tmp_path, monkeypat
     write_project(tmp_path / "p")
     expected = read(jobs=1)
     monkeypatch.setenv("ASTONISH_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(reading, "_WORTH_CACHING_BYTES", 0)
+    monkeypatch.setattr(caching, "_WORTH_CACHING_BYTES", 0)
     monkeypatch.setattr(reading, "_BATCH_BYTES", 4000)
     stages = []
     assert read(jobs=2) == read(progress=lambda *step: stages.append(step)) == expected

@@ -78,7 +78,7 @@ def test_series_strings_and_corpora(tmp_path):
     assert words(loaded) == words(loaded.corpora["python"]) == expected
     assert words("x = a.b") == ["x", "=", "a", ".", "b", "</s>"]
     assert words(["x" * 5000 + " = 1", None, "y"])[-2:] == ["y", "</s>"]
-    for mistyped in ("srcc", "my code/a.py", "a.py"):
+    for mistyped in ("srcc", "my project", "my code/a.py", "a.py"):
         with pytest.raises(AstonishError, match="does not exist"):
             words(mistyped)
     with pytest.raises(AstonishError, match="not both"):

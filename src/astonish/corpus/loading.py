@@ -1,6 +1,5 @@
 """Loading whatever a user gives as code into corpora."""
 
-import os
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -14,8 +13,10 @@ from astonish.core.notebook import Result
 from astonish.core.progress import Progress, silent
 from astonish.core.tables import NoHeader
 from astonish.corpus.arrays import TEXT, Corpus
-from astonish.corpus.discovery import TABLE, check_language, discover, project_of
-from astonish.corpus.reading import Parsed, Reading, entry_of, name_of, parse_through_cache
+from astonish.corpus.caching import parse_through_cache
+from astonish.corpus.discovery import TABLE, Found, check_language, discover, project_of
+from astonish.corpus.parsed import Parsed
+from astonish.corpus.reading import Reading, entry_of, name_of
 from astonish.corpus.rows import Columns, Rows, language_named
 from astonish.corpus.sampling import some_folders
 from astonish.corpus.sources import Code, sort_out
@@ -62,9 +63,8 @@ class Loaded(Result):
         if language not in self.corpora:
             raise AstonishError(f"the model is for {language}, and the code is {', '.join(self.corpora)}")
         others = ", ".join(name for name in self.corpora if name != language)
-        return self.corpora[language], [
-            f"The model is for {language}, so {others} is left out."
-        ] if others else []
+        note = f"The model is for {language}, so {others} is left out."
+        return self.corpora[language], [note] if others else []
 
     def _table(self, part: str) -> "pyarrow.Table":
         sizes = ((name, len(corpus), corpus.counted_tokens) for name, corpus in self.corpora.items())
@@ -96,14 +96,9 @@ def load_corpus(
     no language are in `language`, or else in `assumed_language`. With `most_bytes`, only some of
     the folders are read.
     """
-    if isinstance(language, str) and not language.endswith(BY_LEXER):
-        language = language_named(language)
-    if assumed_language and assumed_language.endswith(BY_LEXER) and not isinstance(language, AntlrParser):
-        language = as_lexed(language.removesuffix(BY_LEXER)) if language else assumed_language
-    columns, asked = (
-        Columns(*(None if name is None else str(name) for name in (column, group, context, label))),
-        name_of(language),
-    )
+    language = _as_read(language, assumed_language)
+    asked = name_of(language)
+    columns = Columns(*(None if name is None else str(name) for name in (column, group, context, label)))
     given = sort_out(paths, columns)
     tables: list[Rows] = []
     files: list[Path] = []
@@ -117,15 +112,6 @@ def load_corpus(
     else:
         files, where = cast(list[Path], given), ", ".join(map(str, given[:5])) or "an empty list"
         skipped: Counter[str] = Counter()
-        if (
-            isinstance(paths, list)
-            and len(paths) > 1
-            and all(isinstance(one, str) for one in paths)
-            and not any(map(os.path.exists, files))
-        ):
-            raise AstonishError(
-                f'{files[0]} does not exist; if these strings are code, give {{"code": strings}}'
-            )
         found = discover(files, asked, skipped, isinstance(language, AntlrParser))
         found = some_folders(found, most_bytes) if most_bytes else found
         tables = [Rows(one.path, columns, one.file, one.named) for one in found if one.language == TABLE]
@@ -136,19 +122,35 @@ def load_corpus(
         name = [path.resolve() for path in files], columns
         parsed = parse_through_cache(name, code, tables, language, assumed_language, jobs, progress)
         parsed.skipped += skipped
-        for text in (one for one in found if one.language == TEXT):  # splitting is as quick as a cache
-            if (content := read_text(text.file)) and not content.isspace():
-                parsed.parts.append(encode_text(content, entry_of(text), jobs))
-            else:
-                parsed.skip("empty")
-        if any(one.language == TEXT for one in found):
-            parsed = parsed.joined()
+        parsed = _with_texts(parsed, [one for one in found if one.language == TEXT], jobs)
     if (named := next(filter(None, columns), None)) and not tables:
         raise AstonishError(f"only a table has a column {named!r}, and there is none in {where}")
     loaded = loaded_from(parsed, where, asked, keep_duplicates)
     if keep_table and tables:
         return replace(loaded, paths=files, table=_table_of(tables, asked), frame=tables[0].frame)
     return replace(loaded, paths=files)
+
+
+def _as_read(language: Reading, assumed: str | None) -> Reading:
+    """The language under our name for it.
+
+    For a model of a lexer's tokens, code must be read by that lexer.
+    """
+    if isinstance(language, str) and not language.endswith(BY_LEXER):
+        language = language_named(language)
+    if assumed and assumed.endswith(BY_LEXER) and not isinstance(language, AntlrParser):
+        return as_lexed(language.removesuffix(BY_LEXER)) if language else assumed
+    return language
+
+
+def _with_texts(parsed: Parsed, texts: list[Found], jobs: int | None) -> Parsed:
+    """Add these text files. They are never cached, since splitting them is as quick."""
+    for text in texts:
+        if (content := read_text(text.file)) and not content.isspace():
+            parsed.parts.append(encode_text(content, entry_of(text), jobs))
+        else:
+            parsed.skip("empty")
+    return parsed.joined() if texts else parsed
 
 
 def loaded_from(parsed: Parsed, where: str, language: str | None, keep_duplicates: bool = True) -> Loaded:
@@ -172,9 +174,13 @@ def _table_of(tables: list[Rows], language: str | None) -> "pyarrow.Table | None
     """All tables of code as one, so that a row's place in it is its `Entry.row`, less one."""
     wholes = []
     for rows in tables:
-        with suppress(*(() if rows.is_named else (NoHeader,))):
-            rows.code_column(table := rows.table(language), language)
-            wholes.append(table)
+        try:
+            rows.code_column(rows.table(language), language)
+        except NoHeader:
+            if rows.is_named:
+                raise
+        else:
+            wholes.append(rows.table(language))
     if len(wholes) < 2:
         return wholes[0] if wholes else None
     import pyarrow

@@ -1,29 +1,21 @@
-"""Parsing files and rows into corpora, in parallel, through a cache."""
+"""Parsing files and rows into corpora, in parallel."""
 
 import textwrap
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from astonish.core.arrays import Array
-from astonish.core.build import code_digest, digest
-from astonish.core.cache import user_cache
+from astonish.core.build import digest
 from astonish.core.errors import AstonishError
 from astonish.core.files import reading
 from astonish.core.jobs import paused_collection, run_all
 from astonish.core.limits import MAX_NESTING, MAX_SOURCE_BYTES
 from astonish.core.progress import Progress
-from astonish.core.storage import load_arrays, prefixed, save_arrays, under
 from astonish.core.tables import NoHeader
 from astonish.corpus.arrays import TEXT, Corpus, Entry
 from astonish.corpus.discovery import Found
 from astonish.corpus.encoding import encode_by_antlr, encode_code
+from astonish.corpus.parsed import Parsed
 from astonish.corpus.rows import Rows, language_of_row
 from astonish.corpus.snippets import encode_snippets
 from astonish.corpus.text import encode_text
@@ -34,8 +26,6 @@ from astonish.syntax.source import Source
 
 _BATCH_BYTES, _BYTES_PER_FILE, _BYTES_PER_ROW = 2_000_000, 1500, 400
 _ROWS_AT_ONCE = 100
-_WORTH_CACHING_BYTES = 500_000
-_CACHED_CORPORA = 12
 TOO_LARGE, _REJECTED = f"larger than {MAX_SOURCE_BYTES >> 20} MiB", "rejected by the grammar"
 
 Reading = str | AntlrParser | None  # how to read: as a language, by a parser, or by each file's name
@@ -81,40 +71,6 @@ class _Rows(NamedTuple):
 _Item = Found | Blob | _Rows
 
 
-@dataclass
-class Parsed:
-    parts: list[Corpus] = field(default_factory=list)
-    skipped: Counter[str] = field(default_factory=Counter)  # by reason
-    unread: dict[int | str, str] = field(default_factory=dict)  # the reason, by `Entry.row` or `Entry.file`
-
-    def skip(self, reason: str, which: int | str | None = None) -> None:
-        self.skipped[reason] += 1
-        if which:
-            self.unread[which] = reason
-
-    def only(self, files: set[str]) -> "Parsed":
-        """What came of these files."""
-        parts = (one.take([n for n, e in enumerate(one.entries) if e.file in files]) for one in self.parts)
-        unread: dict[int | str, str] = {file: reason for file, reason in self.unread.items() if file in files}
-        return Parsed([part for part in parts if part], Counter(unread.values()), unread)
-
-    def in_order_of(self, files: list[str]) -> "Parsed":
-        """Put the documents in order. As if these files had been parsed in one go."""
-        place = {file: number for number, file in enumerate(files)}
-        parts = [one.take(np.argsort([place[entry.file] for entry in one.entries])) for one in self.parts]
-        parts.sort(key=lambda part: place[part.entries[0].file])
-        return Parsed([part.numbered_by_first_use() for part in parts], self.skipped, self.unread)
-
-    def joined(self) -> "Parsed":
-        """Join the parts. With one corpus for each language, whose rows are in their tables' order."""
-        languages: dict[str, list[Corpus]] = {}
-        for part in self.parts:
-            languages.setdefault(part.language, []).append(part)
-        whole = [Corpus.join(parts) for parts in languages.values()]
-        ordered = [one.take(np.argsort([entry.row for entry in one.entries], kind="stable")) for one in whole]
-        return Parsed(ordered, self.skipped, self.unread)
-
-
 def name_of(language: Reading) -> str | None:
     return language.language if isinstance(language, AntlrParser) else language
 
@@ -123,81 +79,18 @@ def entry_of(found: Found) -> Entry:
     return Entry(found.path, found.file.as_posix(), found.project, "", 0)
 
 
-def parse_through_cache(
-    name: object,
-    files: Sequence[Found],
-    tables: Sequence[Rows],
-    language: Reading,
-    assumed: str | None,
-    jobs: int | None,
-    progress: Progress,
-) -> Parsed:
-    """Parse files and tables, but not what the cache holds under this name and has not changed since.
-
-    `assumed` is the language of rows that name none.
-    """
-
-    def parse(files: Sequence[Found], found: Parsed) -> Parsed:
-        return parse_all(
-            _items(files, tables, name_of(language), assumed, found, progress), language, jobs, found
-        )
-
-    stats = [found.file.stat() for found in files]
-    size = sum(stat.st_size for stat in stats) + sum(rows.size() for rows in tables)
-    if size * _slowness(language) < _WORTH_CACHING_BYTES:
-        return parse(files, Parsed())
-    file = user_cache("corpora", _CACHED_CORPORA) / digest(name, language)
-    stamps = {
-        found.file.as_posix(): f"{found[1:]} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
-        for found, stat in zip(files, stats, strict=True)
-    }
-    versions = [(rows.version(name_of(language)), assumed) for rows in tables]
-    key = digest(code_digest(__name__), versions, language)
-    kept, old_stamps = _load(file, key)
-    if kept and [*old_stamps.items()] == [*stamps.items()]:
-        return kept
-    if kept and not tables and not any(found.language in TREEBANKS for found in files):
-        same = {path for path, stamp in stamps.items() if old_stamps.get(path) == stamp}
-        changed = [found for found in files if found.file.as_posix() not in same]
-        parsed = parse(changed, kept.only(same)).in_order_of([*stamps])
-    else:
-        parsed = parse(files, Parsed())
-    _save(file, key, parsed, stamps)
-    return parsed
-
-
-def _load(file: Path, key: str) -> tuple[Parsed | None, dict[str, str]]:
-    """What the cache holds under that key, and the stamp that each file had then."""
-    with suppress(AstonishError, LookupError, ValueError), paused_collection():
-        arrays, facts = load_arrays(file)
-        if facts["key"] == key:
-            corpora = [Corpus.from_arrays(one, under(f"{one}/", arrays)) for one in facts["languages"]]
-            return Parsed(corpora, Counter(facts["skipped"]), dict(facts["unread"])), facts["stamps"]
-    return None, {}
-
-
-def _save(file: Path, key: str, parsed: Parsed, stamps: dict[str, str]) -> None:
-    arrays: dict[str, Array] = {}
-    for corpus in parsed.parts:
-        arrays |= prefixed(f"{corpus.language}/", corpus.to_arrays())
-    languages = [corpus.language for corpus in parsed.parts]
-    notes = {"skipped": parsed.skipped, "unread": [*parsed.unread.items()]}
-    with suppress(AstonishError, OSError):  # without a cache, the next run is only slower
-        save_arrays(file, arrays, {"key": key, "stamps": stamps, "languages": languages, **notes})
-
-
 def parse_all(items: Iterable[_Item], language: Reading, jobs: int | None, found: Parsed) -> Parsed:
     """Parse the items, and add them to what was `found` already."""
     parser = language if isinstance(language, AntlrParser) else None
     with paused_collection():
-        for batch in run_all(partial(_parse_batch, parser), _batches(items, _slowness(language)), jobs):
+        for batch in run_all(partial(_parse_batch, parser), _batches(items, slowness_of(language)), jobs):
             found.parts += batch.parts
             found.skipped += batch.skipped
             found.unread |= batch.unread
         return found.joined()
 
 
-def _items(
+def items_of(
     files: Sequence[Found],
     tables: Sequence[Rows],
     asked: str | None,
@@ -254,7 +147,8 @@ def _batches(items: Iterable[_Item], slowness: int) -> Iterator[list[_Item]]:
         yield batch
 
 
-def _slowness(language: Reading) -> int:
+def slowness_of(language: Reading) -> int:
+    """How many times as long as usual a byte takes to parse."""
     return 20 if isinstance(language, AntlrParser) else 1
 
 

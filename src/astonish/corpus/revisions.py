@@ -9,7 +9,8 @@ from astonish.core.limits import MAX_SOURCE_BYTES
 from astonish.core.progress import Progress, shown
 from astonish.corpus.discovery import Found, choose
 from astonish.corpus.loading import Loaded, loaded_from
-from astonish.corpus.reading import TOO_LARGE, Blob, Parsed, Reading, name_of, parse_all
+from astonish.corpus.parsed import Parsed
+from astonish.corpus.reading import TOO_LARGE, Blob, Reading, name_of, parse_all
 from astonish.syntax.detection import language_in, language_of, needs_content
 from astonish.syntax.source import Source
 

@@ -18,7 +18,7 @@ Code = Any
 """Paths or strings of code; a pandas, Polars or Arrow table; a `Corpus`; or what `load_corpus` gave."""
 
 _LIKE_A_FILE_NAME = re.compile(
-    r"""[^;={}"<>|]*\.\w{1,8} | [^;={}"<>|()]*[/\\][^;={}"<>|()]* | [\w.~-]*""", re.X
+    r"""[^;={}"<>|]*\.\w{1,8} | [^;={}"<>|()]*[/\\][^;={}"<>|()]* | [\w.~\ -]*""", re.X
 )
 _OPERATOR = re.compile(r"\s[-+*/%]\s|^(?:return|import|from|package|use)\s")
 
@@ -30,12 +30,7 @@ def sort_out(code: Code, columns: Columns) -> list[Path] | Rows | list[Corpus]:
     if isinstance(getattr(code, "corpora", None), dict):
         return list(code.corpora.values())
     is_pandas = type(code).__module__.startswith("pandas")
-    if (
-        is_pandas
-        and hasattr(code, "to_frame")
-        and code.ndim == 1
-        and isinstance(sort_out(list(code), columns), Rows)
-    ):
+    if is_pandas and getattr(code, "ndim", 0) == 1 and any(map(_is_code, code)):  # a series keeps its index
         code, columns = code.to_frame(name="code"), columns._replace(code="code")
     if (table := _as_table(code)) is not None:
         rows = Rows("table", columns, table)
@@ -56,6 +51,8 @@ def sort_out(code: Code, columns: Columns) -> list[Path] | Rows | list[Corpus]:
     if any(hasattr(item, "columns") for item in items):
         raise AstonishError("give one table, and not a list of them; join them first")
     if not any(map(_is_code, items)):
+        if items and all(isinstance(item, str) and not os.path.exists(item) for item in items):
+            raise AstonishError(f'{items[0]} does not exist; if it is code, give {{"code": [...]}}')
         return [Path(item) for item in items]
     if paths := [item for item in items if _is_file(item)]:
         raise AstonishError(f"give paths or strings of code, not both; {os.fspath(paths[0])} is a path")
@@ -63,7 +60,10 @@ def sort_out(code: Code, columns: Columns) -> list[Path] | Rows | list[Corpus]:
 
 
 def _is_code(item: object) -> bool:
-    """A string is code unless it names something that exists, or looks as if it were meant to."""
+    """Whether an item is code.
+
+    A string is, unless it names something that exists, or looks as if it were meant to.
+    """
     if not isinstance(item, str):
         return not isinstance(item, os.PathLike)
     if "\n" in item:
@@ -96,7 +96,7 @@ def _as_table(code: Any) -> "pyarrow.Table | None":
 
 
 def _from_pandas(frame: Any) -> "pyarrow.Table":
-    """The table keeps the frame's index, so that results line up with it."""
+    """Convert a pandas frame. The table keeps its index, so that results line up with it."""
     import pyarrow
 
     if frame.columns.has_duplicates:

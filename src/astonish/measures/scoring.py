@@ -111,10 +111,7 @@ def score(
 
 
 def _lies_in_a_project(corpus: Corpus) -> bool:
-    """Source files do.
-
-    A table or a treebank has nothing to do with the files that happen to lie beside it.
-    """
+    """Whether these are source files. What lies beside a table or a treebank has nothing to do with it."""
     return not corpus.entries[0].row and corpus.language not in TREEBANKS
 
 
