@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from astonish import load_corpus
+from astonish.assist.names.misfit import fit_misfit
 from astonish.core.storage import prefixed, save_arrays
 from astonish.models.mixture.contexts import design_of
 from astonish.models.mixture.gates import LearnedGate
@@ -22,7 +23,6 @@ from astonish.models.mixture.prediction import Followers
 from astonish.models.mixture.project import GATES_FILE
 from astonish.models.mixture.scopes import Reader
 from astonish.models.protocol import Spec
-from astonish.assist.names.misfit import fit_misfit
 from astonish.risk.models.prior_fitting import fit_prior
 from astonish.syntax.paths import is_product
 
