@@ -42,6 +42,8 @@ def _draw_groups(axes: "Axes", groups: list[Group]) -> None:
             orientation="horizontal",
             widths=0.5,
             showfliers=False,
+            showcaps=False,
+            whiskerprops={"color": "lightgray"},
             patch_artist=True,
             boxprops=style,
             medianprops={"color": "gray"},
